@@ -147,13 +147,41 @@ def test_python_objects_are_never_loaded(read):
     assert noticed(read(written(lambda stream: np.savez(stream, X=X, extra=objects))), "'extra'")
 
 
-def test_another_archive_is_refused(read):
+def zipped(members):
     def write(stream):
-        with zipfile.ZipFile(stream, "w") as archive:
-            archive.writestr("table.csv", "a,b")
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
 
-    with pytest.raises(InputError, match="Unpack it"):
-        read(written(write))
+    return written(write)
+
+
+def test_the_one_table_of_an_archive_is_read(read):
+    table = "x,fish\n1.5,cod\n2.5,eel\n"
+    archive = zipped({"README.txt": "Fish", "catch/table.csv": table, "__MACOSX/catch/._table.csv": "\0"})
+    assert cells(read(archive)) == cells(read(table))
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"train.csv": "a,b", "test.csv": "a,b"}, "several tables: 'train.csv' and 'test.csv'"),
+        ({"a.png": ""}, "Unpack"),
+    ],
+)
+def test_another_archive_is_refused(read, members, cause):
+    with pytest.raises(InputError, match=cause):
+        read(zipped(members))
+
+
+def test_an_archive_that_is_locked_or_damaged_is_refused(read):
+    archive = zipped({"table.csv": "x,fish\n" + "1.5,cod\n" * 50})
+    flags = archive.index(b"PK\1\2") + 8
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        read(archive[:flags] + b"\1" + archive[flags + 1 :])
+    for damaged in (archive[:-30], archive[:45] + b"\xff\xff" + archive[47:]):
+        with pytest.raises(InputError, match="damaged"):
+            read(damaged)
 
 
 def test_arff_keeps_declared_labels_and_their_order(read):

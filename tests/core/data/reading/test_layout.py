@@ -150,6 +150,26 @@ def test_a_wrong_file_is_refused_by_name(read, content, cause):
         read(content)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", "Zürich;Bern;Basel"),
+        ("cp1252", "côté;été;crème"),
+        ("cp1252", "año;niño;pequeño"),
+        ("cp1250", "długość;łosoś;śledź"),
+        ("cp1251", "длина;ширина;класс"),
+        ("cp1253", "μήκος;πλάτος;είδος"),
+        ("cp1254", "uzunluk;genişlik;sınıf"),
+        ("cp950", "長度;寬度;種類"),
+        ("cp949", "길이;너비;종류"),
+        ("mac-roman", "Größe;Güte;mäßig"),
+    ],
+)
+def test_a_few_words_among_many_numbers_show_the_code_page(read, encoding, header):
+    rows = "".join(f"{row / 7:.2f};{row * 37 % 101};{row % 3}\r\n" for row in range(400))
+    assert list(read(f"{header}\r\n{rows}".encode(encoding)).frame.columns) == header.split(";")
+
+
 def test_a_legacy_encoding_is_read_and_named(read):
     table = read(("Größe;Güte\n" + "1,5;mäßig\n2;schön\n" * 5).encode("cp1252"))
     assert cells(table)["Güte"][:2] == ["mäßig", "schön"]

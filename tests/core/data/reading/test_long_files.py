@@ -35,6 +35,17 @@ def test_every_bit_is_kept(read, form):
     pd.testing.assert_frame_equal(read(FRAME.to_csv(index=False, **form)).frame, FRAME, check_exact=True)
 
 
+def test_the_first_accent_may_come_late(read, monkeypatch):
+    monkeypatch.setattr("workbench.core.data.reading.text._EXAMINED_BYTES", 1000)
+    assert read(with_line("1.5,bär,2.5")).frame.fish[4999] == "bär"
+
+
+def test_rows_that_get_shorter_outgrow_the_room_that_the_head_asked_for(read):
+    table = read("\n".join([*LINES[:2000], *["1,eel,2"] * 50_000]))
+    np.testing.assert_array_equal(table.frame.x, [*FRAME.x[:1999], *[1] * 50_000])
+    assert table.frame.fish.tolist() == [*FRAME.fish[:1999], *["eel"] * 50_000]
+
+
 def test_thousands_marks_throughout(read):
     table = read(FRAME.assign(x=FRAME.x.map("{:,.2f}".format)).to_csv(index=False))
     np.testing.assert_allclose(table.frame.x, FRAME.x, atol=0.0051)

@@ -20,7 +20,7 @@ from workbench.core.errors import InputError
 from workbench.core.files import PathLike
 from workbench.core.progress import Progress, no_progress
 
-_EXTENSIONS = "csv tsv txt data dat xlsx xlsm xls ods arff tab libsvm svm mat npy npz parquet gz bz2 xz"
+_EXTENSIONS = "csv tsv txt data dat xlsx xlsm xls ods arff tab libsvm svm mat npy npz parquet gz bz2 xz zip"
 FILE_PATTERNS = tuple(f"*.{extension}" for extension in _EXTENSIONS.split())
 
 

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 
@@ -17,7 +17,8 @@ from workbench.core.data.reading.numbers import is_plain
 from workbench.core.data.reading.text import Text
 from workbench.core.data.source import MISSING_WORDS, SPACES, WIDE_SPACES, ReadingChoices
 
-_BLOCK_CHARACTERS = 2**23
+_BLOCK_CHARACTERS = 2**22
+"""Above this, pandas maps fresh memory for each block. Below it, setting up each call costs too much."""
 _SHORTEST_WHOLE = re.compile(r"0|-?[1-9]\d*")
 _NO_MARK = "\x01"
 """While the decimal mark is in doubt, pandas reads only whole numbers."""
@@ -59,6 +60,8 @@ class BulkParser:
         self._choices = choices
         self._tick = tick
         self._may_be_padded = separator == SPACES
+        self._may_be_quoted = False
+        self._missing_words: Sequence[str] = ()
         self._labelled = {position for position, cells in enumerate(head) if len(cells.words) < cells.size / 4}
 
     @cached_property
@@ -92,54 +95,60 @@ class BulkParser:
         pending: deque[tuple[list[str], Future[list[Cells] | None]]] = deque()
         with ThreadPoolExecutor(THREADS, "reader") as pool:
             for block in text.blocks_after_head(max(_BLOCK_CHARACTERS, 4000 * len(self._names))):
+                self._may_be_quoted = text.has_quotes
                 pending.append((block, pool.submit(self._parse, block, self._measured)))
-                if len(pending) > THREADS:
+                if len(pending) > 2 * THREADS:
                     oldest, parsed = pending.popleft()
                     yield oldest, parsed.result()
             for block, parsed in pending:
                 yield block, parsed.result()
 
     def _parse(self, block: list[str], measured: set[int]) -> list[Cells] | None:
-        """Skipping the spaces before a cell slows pandas, so that waits until a block seems to have some."""
-        if not self._may_be_padded:
-            columns = self._columns(block, measured, padded=False)
-            if columns is not None and not any(word[:1] == " " for cells in columns for word in cells.words):
+        """Skipping spaces and knowing the words for missing slow pandas, so each waits until a block needs it."""
+        while True:
+            padded, missing = self._may_be_padded, self._missing_words
+            columns = self._columns(block, measured, padded, missing)
+            if not padded and (columns is None or any(word[:1] == " " for cells in columns for word in cells.words)):
+                self._may_be_padded = True
+            elif not missing and (columns is None or any(columns[position].words for position in measured)):
+                self._missing_words = MISSING_WORDS
+            else:
                 return columns
-            self._may_be_padded = True
-        return self._columns(block, measured, padded=True)
 
-    def _columns(self, block: list[str], measured: set[int], padded: bool) -> list[Cells] | None:
+    def _columns(
+        self, block: list[str], measured: set[int], padded: bool, missing: Sequence[str]
+    ) -> list[Cells] | None:
         """None unless each line is one full row of data."""
         separator, width, labelled = self.separator, len(self._names), self._labelled
         if separator == WIDE_SPACES:
             return None
+        as_text = {at: "category" if at in labelled else object for at in range(width) if at not in measured}
         try:
             frame = pd.read_csv(
                 _Parts(block),
                 sep=r"\s+" if separator == SPACES else separator,
                 header=None,
-                dtype={at: "category" if at in labelled else object for at in range(width) if at not in measured},
+                dtype=as_text or None,
                 decimal=self._decimal if self._decimal and self._decimal != separator else _NO_MARK,
                 keep_default_na=False,
-                na_values={
-                    position: ["", *MISSING_WORDS] if position in measured else [""] for position in range(width)
-                },
+                na_values={at: ["", *missing] if at in measured else [""] for at in range(width)} if missing else [""],
                 skipinitialspace=padded,
                 skip_blank_lines=False,
                 low_memory=False,
             )
         except (pd.errors.ParserError, pd.errors.EmptyDataError):
             return None
-        if respelled := {at for at in measured | labelled if at in frame and _is_respelled(frame[at])}:
+        series = [column for _, column in frame.items()]
+        if respelled := {at for at in measured | labelled if at < len(series) and _is_respelled(series[at])}:
             self._labelled = self._labelled - respelled
-            return self._columns(block, measured - respelled, padded)
-        if frame.shape[1] < width or any(frame[extra].notna().any() for extra in frame.columns[width:]):
+            return self._columns(block, measured - respelled, padded, missing)
+        if len(series) < width or any(extra.notna().any() for extra in series[width:]):
             return None
-        is_quoted = any('"' in part for part in block)
+        is_quoted = self._may_be_quoted and any('"' in part for part in block)
         if is_quoted and len(frame) != sum(part.count("\n") for part in block) + (not block[-1].endswith("\n")):
             return None
         # pandas fills up short lines without a word.
-        if (gaps := frame[width - 1].isna()).any():
+        if (gaps := series[width - 1].isna()).any():
             cells = (
                 sum(len(line.split()) for line in "".join(block).split("\n"))
                 if separator == SPACES
@@ -147,6 +156,6 @@ class BulkParser:
             )
             if cells != frame.size or frame[gaps].isna().all(axis=1).any():
                 return None
-        columns = [Cells.of_series(column) for _, column in frame.items()][:width]
+        columns = [Cells.of_series(column) for column in series[:width]]
         repeats_header = any(self._names) and all(n in c.words for n, c in zip(self._names, columns, strict=True) if n)
         return None if repeats_header else columns

@@ -121,18 +121,50 @@ class Cells:
         return Cells(self.size, numbers, np.where(np.isnan(numbers), self.codes, -1), self.words).compacted()
 
 
+class GrowingColumn:
+    """One stretch after another, with the words cleaned. An empty word is no word.
+
+    Each stretch is copied as it comes, so that the next one can use its memory.
+    """
+
+    def __init__(self, tick: Callable[[], None], clean: Callable[[str], str] = tidy) -> None:
+        self._tick = tick
+        self._clean = clean
+        self._size = 0
+        self._positions = {"": -1}
+        self._numbers: np.ndarray | None = None
+        self._codes: np.ndarray | None = None
+
+    def add(self, piece: Cells, expected_size: int) -> None:
+        positions, words = self._positions, ticking(piece.words, self._tick)
+        recoded = [positions.setdefault(self._clean(word), len(positions) - 1) for word in words]
+        stretch = slice(self._size, self._size + piece.size)
+        if piece.numbers is not None or self._numbers is not None:
+            self._numbers = _with_room(self._numbers, np.float64(np.nan), stretch, expected_size)
+            self._numbers[stretch] = np.nan if piece.numbers is None else piece.numbers
+        if len(positions) > 1:
+            self._codes = _with_room(self._codes, np.int32(-1), stretch, expected_size)
+            self._codes[stretch] = piece.spread(recoded, np.int32(-1))
+        self._size = stretch.stop
+
+    def cells(self) -> Cells:
+        numbers, codes = (None if held is None else held[: self._size] for held in (self._numbers, self._codes))
+        return Cells(self._size, numbers, codes, list(self._positions)[1:])
+
+
+def _with_room(held: np.ndarray | None, blank: np.generic, stretch: slice, expected_size: int) -> np.ndarray:
+    if held is not None and len(held) >= stretch.stop:
+        return held
+    larger = np.empty(expected_size if expected_size >= stretch.stop else 2 * stretch.stop, blank.dtype)
+    larger[: stretch.start] = blank if held is None else held[: stretch.start]
+    return larger
+
+
 def join(pieces: Sequence[Cells], tick: Callable[[], None] = lambda: None, clean: Callable[[str], str] = tidy) -> Cells:
-    """One stretch after another, with the words cleaned. An empty word is no word."""
-    positions = {"": -1}
-    recoded = []
+    column, size = GrowingColumn(tick, clean), sum(piece.size for piece in pieces)
     for piece in pieces:
-        recoded.append([positions.setdefault(clean(word), len(positions) - 1) for word in ticking(piece.words, tick)])
-    numbers = codes = None
-    if any(piece.numbers is not None for piece in pieces):
-        numbers = np.concatenate([np.full(p.size, np.nan) if p.numbers is None else p.numbers for p in pieces])
-    if len(positions) > 1:
-        codes = np.concatenate([piece.spread(new, np.int32(-1)) for piece, new in zip(pieces, recoded, strict=True)])
-    return Cells(sum(piece.size for piece in pieces), numbers, codes, list(positions)[1:])
+        column.add(piece, size)
+    return column.cells()
 
 
 @dataclass

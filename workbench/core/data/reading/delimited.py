@@ -33,16 +33,16 @@ def read_delimited(text: Text, choices: ReadingChoices) -> RawTable:
         head, separator = head[stated.end() - 1 :], separator or stated[1]
     separator = check_separator(separator or guess_separator(head))
     rows = split_rows(head, separator)
-    grid = Grid(find_layout(rows, choices), "line", unescaped)
+    grid = Grid(find_layout(rows, choices), "line", text.tick, unescaped)
     if separator in (SPACES, WIDE_SPACES):
         rows = with_blanks_placed(rows, head, 1, grid.layout)
     lines, words = grid.data_rows(rows)
     columns = [Cells.of_words(column) for column in words]
     decimal = choices.decimal or evident_decimal(map(str.strip, cells.words) for cells in columns)
     parser = BulkParser(separator, decimal, columns, grid.layout.names, choices, text.tick)
-    grid.add(lines, columns if text.is_short else parser.compact_head())
+    grid.add(lines, columns if text.is_short else parser.compact_head(), text.expected_lines)
     multiline = _multiline_cells(rows) + _read_rest(text, grid, head.count("\n") + 1, parser)
-    raw = grid.finish("delimited text", choices, text.tick)
+    raw = grid.finish("delimited text", choices)
     raw.used = replace(raw.used, separator=separator, decimal=decimal)
     _check_short_lines(raw, grid, text)
     if multiline:
@@ -80,7 +80,7 @@ def _read_rest(text: Text, grid: Grid, line: int, parser: BulkParser) -> list[in
     multiline = []
     for block, columns in parser.parse_all(text):
         if columns is not None and line >= grid.layout.first_line:
-            grid.add(np.arange(line, line + columns[0].size), parser.compact(columns))
+            grid.add(np.arange(line, line + columns[0].size), parser.compact(columns), text.expected_lines)
             line += columns[0].size
             continue
         for part in Text(io.StringIO("".join(block)), 0, lambda *_: text.tick()).blocks():
@@ -89,6 +89,6 @@ def _read_rest(text: Text, grid: Grid, line: int, parser: BulkParser) -> list[in
                 rows = with_blanks_placed(rows, part, line, grid.layout)
             multiline += _multiline_cells(rows)
             lines, words = grid.data_rows(rows)
-            grid.add(lines, parser.compact([Cells.of_words(column) for column in words]))
+            grid.add(lines, parser.compact([Cells.of_words(column) for column in words]), text.expected_lines)
             line += part.count("\n")
     return multiline

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import re
+import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import closing
@@ -23,7 +24,7 @@ from workbench.core.data.source import ReadingChoices
 from workbench.core.errors import InputError
 from workbench.core.progress import Cancelled, Progress, no_progress
 
-UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
+UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _PACKED: dict[bytes, Callable[[BinaryIO], Any]] = {
     b"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -85,7 +86,7 @@ def read_text(text: Text, choices: ReadingChoices) -> RawTable:
     readers = ((is_arff, read_arff), (is_libsvm, read_libsvm), (is_orange, read_orange))
     raw = next((read for fits, read in readers if fits(head)), read_delimited)(text, choices)
     raw.used = replace(raw.used, encoding=text.encoding)
-    if text.encoding and not text.encoding.startswith(("utf", "ascii")) and choices.encoding is None:
+    if text.encoding and not text.encoding.startswith("utf") and choices.encoding is None:
         raw.notices.append(f"The text is taken to be {text.encoding}. If letters look wrong, choose its encoding.")
     return raw
 
@@ -98,6 +99,8 @@ def read_head(stream: BinaryIO, encoding: str | None) -> str:
 
 
 def _opener(stream: BinaryIO) -> Callable[[BinaryIO], Any] | None:
+    if _start(stream).startswith(b"PK\x03\x04"):
+        return import_module(f"{__package__}.zipped").table_opener(stream)
     return next((opener for mark, opener in _PACKED.items() if re.match(mark, _start(stream))), None)
 
 

@@ -1,15 +1,14 @@
 """Gathering the rows of a text file or a sheet into columns, without those that are no data."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from workbench.core.arrays import Integers
-from workbench.core.data.reading.cells import Cells, RawColumn, RawTable, cell_text, join, places, tidy
+from workbench.core.data.reading.cells import Cells, GrowingColumn, RawColumn, RawTable, cell_text, places, tidy
 from workbench.core.data.reading.layout import Layout, is_comment
-from workbench.core.data.reading.limits import THREADS, check_shape
+from workbench.core.data.reading.limits import MAX_CELLS, check_shape
 from workbench.core.data.reading.totals import subtotal_rows, summary_label, sums_up
 from workbench.core.data.source import AmbiguousTable, ReadingChoices
 from workbench.core.wording import count, quoted
@@ -18,7 +17,9 @@ _LONGEST_FOOTER = 30
 
 
 class Grid:
-    def __init__(self, layout: Layout, line_noun: str, clean: Callable[[str], str] = tidy) -> None:
+    def __init__(
+        self, layout: Layout, line_noun: str, tick: Callable[[], None], clean: Callable[[str], str] = tidy
+    ) -> None:
         self.layout = layout
         self.width = len(layout.names)
         self.uneven: dict[int, int] = {}
@@ -26,7 +27,7 @@ class Grid:
         self._noun = line_noun
         self._clean = clean
         self._header = layout.header.cells if layout.header else None
-        self._pieces: list[list[Cells]] = [[] for _ in layout.names]
+        self._columns = [GrowingColumn(tick, clean) for _ in layout.names]
         self._lines: list[Integers] = [np.empty(0, int)]
         self._rows = 0
         self._left_out: dict[str, list[int]] = {"empty": [], "a comment": [], "a repeat of the header": []}
@@ -68,25 +69,17 @@ class Grid:
             return "a repeat of the header"
         return None
 
-    def add(self, lines: Sequence[int] | Integers, columns: Sequence[Cells]) -> None:
+    def add(self, lines: Sequence[int] | Integers, columns: Sequence[Cells], expected_rows: int) -> None:
         if len(lines):
             self._rows += len(lines)
             check_shape(self._rows, self.width)
             self._lines.append(np.asarray(lines))
-            for pieces, cells in zip(self._pieces, columns, strict=True):
-                pieces.append(cells)
+            for column, cells in zip(self._columns, columns, strict=True):
+                column.add(cells, min(expected_rows, MAX_CELLS // self.width))
 
-    def finish(self, format: str, choices: ReadingChoices, tick: Callable[[], None]) -> RawTable:
+    def finish(self, format: str, choices: ReadingChoices) -> RawTable:
         layout, lines = self.layout, np.concatenate(self._lines)
-
-        def joined(pieces: list[Cells]) -> Cells:
-            tick()
-            cells = join(pieces, tick, self._clean)
-            pieces.clear()
-            return cells
-
-        with ThreadPoolExecutor(THREADS, "reader") as pool:
-            columns = list(pool.map(joined, self._pieces))
+        columns = [column.cells() for column in self._columns]
         footer, doubt = self._footer_rows(columns, lines) if choices.footer_rows is None else (choices.footer_rows, "")
         rows = max(0, len(lines) - footer)
         notices = self._notices(choices, lines[rows - 1] if rows else 0)

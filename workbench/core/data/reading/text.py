@@ -10,20 +10,27 @@ from workbench.core.data.source import AmbiguousTable
 from workbench.core.errors import InputError
 from workbench.core.progress import Progress
 
-ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "gb18030",
-    "cp932",
-]
-_EXAMINED_BYTES = 2**24
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp874": "Thai",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "mac-roman": "Old Macintosh",
+}
+_CANDIDATES = [*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be"]
+_NUMBERS_BLANKED = bytes.maketrans(b"0123456789.,;-\t\r\n", b" " * 17)
+"""A table's numbers would drown the few words that show its language."""
+_EXAMINED_BYTES = 2**23
 _HEAD_CHARACTERS = 2**15
 _PART_CHARACTERS = 2**18
 _HEAD_LINES = 60
@@ -40,14 +47,17 @@ class Text:
         self._done = 0
         self._progress = progress
         self.ends_with_line_end = True
+        self.has_quotes = False
         self.head = "".join(self._block(_HEAD_CHARACTERS, _HEAD_LINES)).removeprefix("\ufeff")
         """The first block, from which the format and the layout are guessed."""
         self.is_short = size < 4 * _HEAD_CHARACTERS
+        self.expected_lines = int(1.1 * (self.head.count("\n") + 1) * size / max(1, len(self.head)))
 
     @staticmethod
     def decode(stream: BinaryIO, size: int, encoding: str | None, progress: Progress) -> "Text":
-        start = stream.read(_EXAMINED_BYTES)
-        encoding = encoding or chardet.detect(start, max_bytes=_EXAMINED_BYTES, include_encodings=ENCODINGS)["encoding"]
+        words = stream.read(_EXAMINED_BYTES).translate(_NUMBERS_BLANKED)
+        guess = chardet.detect(words, max_bytes=_EXAMINED_BYTES, include_encodings=_CANDIDATES, compat_names=False)
+        encoding = encoding or ("utf-8" if guess["encoding"] == "ascii" else guess["encoding"])
         if encoding is None:
             raise InputError("It is a binary file, and in none of the formats that hold tables.")
         stream.seek(0)
@@ -88,6 +98,7 @@ class Text:
                 if lines < _FEWEST_HEAD_LINES or sum(map(len, parts)) < 16 * characters:
                     parts.append(self._line())
             quotes = sum(part.count('"') for part in parts if '"' in part)
+            self.has_quotes |= quotes > 0
             for _ in range(_LONGEST_QUOTE):
                 if quotes % 2 == 0 or not parts[-1]:
                     break

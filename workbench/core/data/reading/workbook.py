@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
@@ -88,13 +87,14 @@ def _sample(sheet: CalamineSheet) -> list[Row]:
 
 
 def _read_sheet(sheet: CalamineSheet, choices: ReadingChoices, progress: Progress) -> RawTable:
-    grid = Grid(find_layout(_sample(sheet), choices), "sheet row")
+    done = 0.0
+    grid = Grid(find_layout(_sample(sheet), choices), "sheet row", lambda: progress(done, "Reading rows"))
     rows = _rows(sheet)
     for first in rows:
-        progress(0.9 * first[0] / (sheet.total_height + 1), "Reading rows")
+        progress(done := 0.9 * first[0] / (sheet.total_height + 1), "Reading rows")
         lines, columns = grid.data_rows(chain([first], islice(rows, max(100, _BATCH_CELLS // grid.width))))
-        grid.add(lines, [_cells(column) for column in columns])
-    return grid.finish("workbook", choices, partial(progress, 0.9, "Reading rows"))
+        grid.add(lines, [_cells(column) for column in columns], sheet.height)
+    return grid.finish("workbook", choices)
 
 
 def _cells(column: Sequence[float | str]) -> Cells:

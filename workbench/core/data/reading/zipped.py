@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Callable
 from functools import reduce
 from typing import IO, BinaryIO
 
@@ -14,9 +15,36 @@ from workbench.core.data.reading.workbook import read_workbook
 from workbench.core.data.source import ReadingChoices
 from workbench.core.errors import InputError
 from workbench.core.progress import Progress
+from workbench.core.wording import listing, quoted
 
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
+_TEXT_TABLE = re.compile(r"\.(csv|tsv|txt|data?|arff|tab|libsvm|svm)$", re.IGNORECASE)
+_SIDE_FILE = re.compile(r"(^|/)(__MACOSX/|\.|readme|licen[cs]e)", re.IGNORECASE)
+_UNPACK = "Unpack it, and open the table inside."
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def table_opener(stream: BinaryIO) -> Callable[[BinaryIO], IO[bytes]] | None:
+    """For an archive that holds one text table, as downloads often do."""
+    try:
+        archive = zipfile.ZipFile(stream)
+        if len(tables := _text_tables(archive.namelist())) != 1:
+            return None
+        member = archive.open(tables[0])
+    except zipfile.BadZipFile:
+        return None
+    except RuntimeError as error:  # It has a password, or a way of packing that zipfile lacks.
+        raise InputError(f"It is a zip archive that cannot be unpacked here. {_UNPACK}") from error
+    return lambda _: member
+
+
+def _is_workbook(names: list[str]) -> bool:
+    return any(name.startswith("xl/") or name == "content.xml" for name in names)
+
+
+def _text_tables(names: list[str]) -> list[str]:
+    tables = [name for name in names if _TEXT_TABLE.search(name) and not _SIDE_FILE.search(name)]
+    return [] if _is_workbook(names) else tables
 
 
 def read_zip(stream: BinaryIO, choices: ReadingChoices, progress: Progress) -> RawTable:
@@ -27,9 +55,11 @@ def read_zip(stream: BinaryIO, choices: ReadingChoices, progress: Progress) -> R
     stream.seek(0)
     if all(name.endswith(".npy") for name in names):
         return read_npz(stream, choices, progress)
-    if any(name.startswith("xl/") or name == "content.xml" for name in names):
+    if _is_workbook(names):
         return read_workbook(stream, choices, progress)
-    raise InputError("It is a zip archive, but no workbook. Unpack it, and open the table inside.")
+    if len(tables := _text_tables(names)) > 1:
+        raise InputError(f"It is a zip archive of several tables: {listing(map(quoted, tables))}. {_UNPACK}")
+    raise InputError(f"It is a zip archive, but no workbook. {_UNPACK}")
 
 
 def _check_extents(archive: zipfile.ZipFile, progress: Progress) -> None:

@@ -6,24 +6,10 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
+from workbench.core.data.reading.text import ENCODINGS
 from workbench.core.data.source import MISSING_WORDS, SEPARATORS, ReadingChoices, Source
 from workbench.gui.shell.widgets import combo_box, tip
 
-_ENCODINGS = {
-    "ascii": "ASCII",
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "mac-roman": "Old Macintosh",
-}
 _WITH_VARIABLES = ("MATLAB", "NumPy")
 
 
@@ -41,7 +27,7 @@ class FileForm(QWidget):
         self._variables.itemChanged.connect(self._choose_variables)
         self._add("Variables", "Tick the matrix and its labels", self._variables)
         self._add_box("sheet", "Sheet", "The sheet that holds the table", {})
-        self._add_box("encoding", "Encoding", "Change this if letters look wrong", _ENCODINGS)
+        self._add_box("encoding", "Encoding", "Change this if letters look wrong", ENCODINGS)
         self._add_box("separator", "Separator", "What stands between two cells", SEPARATORS)
         self._add_box("decimal", "Decimal mark", "The other mark groups thousands", {".": "Point", ",": "Comma"})
         self._add_counter("header_line", "Names in line", "The line with the column names; 0 if there is none", 0)
