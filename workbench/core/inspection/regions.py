@@ -33,14 +33,20 @@ def borders(labeller: Labeller, x: Floats, y: Floats, labels: Integers) -> Float
         same = (labeller(middle) == labels[line, column])[:, np.newaxis]
         near, far = np.where(same, middle, near), np.where(same, far, middle)
     crossings = np.tile((near + far) / 2, (2, 1))
-    # A crossing belongs to the cells on both sides of its edge. Each cell's crossings are joined to their middle.
+    # A crossing belongs to the cells on both sides of its edge. A cell's two crossings are joined to each other, and
+    # more than two to their middle.
     width = len(x) + 1
     cell = (line + 1) * width + column + 1
-    _, cells, sizes = np.unique(
-        np.concatenate([cell, cell - np.where(level, width, 1)]), return_inverse=True, return_counts=True
+    _, firsts, cells, sizes = np.unique(
+        np.concatenate([cell, cell - np.where(level, width, 1)]),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
     )
     middles = np.column_stack([np.bincount(cells, coordinate) for coordinate in crossings.T]) / sizes[:, np.newaxis]
-    return np.stack([crossings, middles[cells]], axis=1)[sizes[cells] > 1]
+    hubs = np.where(sizes[:, np.newaxis] > 2, middles, crossings[firsts])
+    is_hub = (sizes[cells] <= 2) & (firsts[cells] == np.arange(len(cells)))
+    return np.stack([crossings, hubs[cells]], axis=1)[~is_hub]
 
 
 def ellipse(centre: Floats, covariance: Floats, deviations: float) -> Floats:

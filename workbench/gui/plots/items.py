@@ -83,6 +83,7 @@ class Legend(pg.GraphicsWidget):
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[Shape] = ()
+        self._placed: list[tuple[QRectF, str, Shape | None]] = []
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._fit_height()
 
@@ -97,7 +98,7 @@ class Legend(pg.GraphicsWidget):
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
-        for box, text, shape in self._laid_out():
+        for box, text, shape in self._placed:
             if shape:
                 paint_sample(painter, shape, QPointF(box.left() + 8, box.center().y()))
             painter.setPen(theme.colour("text" if shape else "muted"))
@@ -105,7 +106,8 @@ class Legend(pg.GraphicsWidget):
 
     def _fit_height(self) -> None:
         line = QFontMetricsF(self.font()).height() + 2
-        height = max([line, *(box.bottom() for box, _, _ in self._laid_out())]) + 2
+        self._placed = self._laid_out()
+        height = max([line, *(box.bottom() for box, _, _ in self._placed)]) + 2
         if height != self.maximumHeight():
             self.setFixedHeight(height)
 

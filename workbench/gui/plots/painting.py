@@ -28,6 +28,8 @@ _FAR = 1e6
 
 def paint_shape(painter: QPainter, shape: Shape, view: Viewport, vector: bool) -> None:
     """`vector` asks for paths where the screen would get stamped images."""
+    if isinstance(shape, Marks) and not np.size(shape.x):  # It is there for the legend alone.
+        return
     colour = theme.colour(shape.colour, shape.alpha)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
@@ -54,6 +56,8 @@ def paint_shape(painter: QPainter, shape: Shape, view: Viewport, vector: bool) -
             (left, right), (bottom, top) = view.to_pixels(shape.extent[:2], shape.extent[2:])
             rows, columns, _ = shape.pixels.shape
             image = QImage(shape.pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+            if shape.smooth:  # Qt enlarges this format several times faster.
+                image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, shape.smooth)
             painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
         case Text():
@@ -72,10 +76,9 @@ def paint_sample(painter: QPainter, shape: Shape, centre: QPointF) -> None:
     colour = theme.colour(shape.colour, shape.alpha)
     if isinstance(shape, Marks):
         _paint_symbol(painter, shape.symbol, min(max(shape.size, 8), 12), colour, centre)
-    elif isinstance(shape, Line):
-        _paint_line(painter, shape, colour, centre.x() + np.array([-7.0, 7.0]), np.full(2, centre.y()))
-    elif isinstance(shape, Segments):
-        paint_sample(painter, Line([], [], shape.width, colour=shape.colour, alpha=shape.alpha), centre)
+    elif isinstance(shape, Line | Segments):
+        painter.setPen(_pen(colour, shape.width, isinstance(shape, Line) and shape.dashed))
+        painter.drawLine(centre - QPointF(7, 0), centre + QPointF(7, 0))
     else:
         painter.fillRect(QRectF(centre.x() - 5, centre.y() - 5, 10, 10), colour)
 
@@ -86,12 +89,15 @@ def _enlarged(shape: Shape) -> Shape:
     return replace(shape, size=shape.size * LARGE_TYPE) if isinstance(shape, Marks) else shape
 
 
-def _paint_line(painter: QPainter, line: Line, colour: QColor, across: np.ndarray, down: np.ndarray) -> None:
-    if len(across) < 2:
-        return
-    pen = QPen(colour, line.width, Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine)
-    pen.setCapStyle(Qt.PenCapStyle.FlatCap if line.dashed else Qt.PenCapStyle.RoundCap)
+def _pen(colour: QColor, width: float, dashed: bool) -> QPen:
+    pen = QPen(colour, width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    return pen
+
+
+def _paint_line(painter: QPainter, line: Line, colour: QColor, across: np.ndarray, down: np.ndarray) -> None:
+    pen = _pen(colour, line.width, line.dashed)
     # The time to smooth one path grows much faster than its length.
     for start in range(0, len(across) - 1, 32):
         piece = slice(start, start + 33)
