@@ -1,18 +1,11 @@
 """Feature searches beside mlxtend's and scikit-learn's, and branch and bound beside exhaustive search."""
 
-import json
 import math
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from functools import partial
 
 import numpy as np
 from mlxtend.feature_selection import SequentialFeatureSelector
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
 from sklearn.datasets import load_breast_cancer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import RFE
@@ -22,10 +15,9 @@ from sklearn.svm import LinearSVC
 
 import workbench as wb
 from tests.benchmarks.harness import Row, best_time
+from tests.benchmarks.windows import in_a_window, settle
 from workbench.core.data.generators import PlantedFeatures
 from workbench.core.project.table_item import TableItem
-from workbench.gui.shell.launch import set_up
-from workbench.gui.shell.window import MainWindow
 from workbench.gui.training.session import Order
 
 STUDY = PlantedFeatures(rows=4_321, features=184, useful=39, shift=0.3)
@@ -66,46 +58,27 @@ def _branch_and_bound():
     return Row("Branch and bound, 10 of 25", "our exhaustive search", theirs, mine, remark=remark)
 
 
-def _settle(window):
-    for _ in range(3):  # A job may follow from the last.
-        while True:
-            QTimer.singleShot(5, (loop := QEventLoop()).quit)
-            loop.exec()
-            if not window.bench.jobs.busy():
-                break
-
-
-def print_window_time(settings):
+def window_time(window, settings):
     """From filling in the form, through the cost estimate and “Run to the end”, until the result is drawn."""
-    set_up(QApplication([]))
-    window, table = MainWindow(), STUDY.table()
-    window.resize(1280, 720)
-    window.show()
+    table = STUDY.table()
     window.bench.add(TableItem(name=table.name, table=table), "Generate")
     window.show_workspace("Train")
     session = window.workspace("Train").session
-    _settle(window)
+    settle(window)
 
     def search():
         session.draft(Order(wb.FeatureSelector, wb.FeatureSelector(n_features=39, **settings)))
-        _settle(window)
+        settle(window)
         window.perform("Run to the end")
-        _settle(window)
+        settle(window)
         return session.player.run.model
 
     seconds, found = once(search)
-    print(json.dumps([seconds, _recovered(found)]), flush=True)
-    os._exit(0)
+    return seconds, _recovered(found)
 
 
 def _in_the_window(work, **settings):
-    """In a process of its own, as the window changes how Python collects garbage and switches threads."""
-    code = f"from {__name__} import print_window_time; print_window_time({settings})"
-    with tempfile.TemporaryDirectory() as folder:
-        output = subprocess.run(
-            [sys.executable, "-c", code], check=True, capture_output=True, env={**os.environ, "XDG_CONFIG_HOME": folder}
-        )
-    seconds, remark = json.loads(output.stdout)
+    seconds, remark = in_a_window(window_time, settings)
     return Row(f"{work}, 39 of 184, in the window", "", math.nan, seconds, remark=remark)
 
 

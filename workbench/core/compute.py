@@ -47,6 +47,11 @@ def exact_kernel(function: Function) -> Function:
     return _compile(function)
 
 
+def inlined_kernel(function: Function) -> Function:
+    """For a part of a hot loop, where a call would count the references to its arrays."""
+    return _compile(function, inline="always")
+
+
 def thread_count() -> int:
     return _threads.get()
 

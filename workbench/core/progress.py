@@ -56,6 +56,17 @@ def in_pieces(X: "Floats", rows: int) -> Iterator["Floats"]:
         yield X[start : start + rows]
 
 
+@contextmanager
+def in_turn(lock: threading.Lock) -> Iterator[None]:
+    """Hold the lock. The wait for it can be cancelled."""
+    while not lock.acquire(timeout=0.05):
+        pulse()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def abandonable(work: Callable[[], T]) -> T:
     """For a library call that cannot be interrupted. If cancelled, it runs out unseen and never delays the exit."""
     answer: Future[T] = Future()

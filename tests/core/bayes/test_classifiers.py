@@ -125,6 +125,13 @@ def test_the_svm_decides_as_libsvm_does(kernel, classes):
     np.testing.assert_array_equal(ours.predict(X), peer.predict(X))
 
 
+@pytest.mark.parametrize("features", [3, 80])
+def test_the_svm_s_margins_are_libsvm_s_in_few_or_many_dimensions(features):
+    X, y = blobs(200, features, 2, distance=0.3)
+    ours, peer = wb.SVM(standardize=False, gamma=0.05).fit(X, y), SVC(gamma=0.05).fit(X, y)
+    np.testing.assert_allclose(ours.parameters_.scores(X)[:, 1], peer.decision_function(X), atol=5e-3)
+
+
 def test_the_svm_s_probabilities_are_near_the_true_ones():
     random = np.random.default_rng(0)
     y = np.arange(1500) % 2

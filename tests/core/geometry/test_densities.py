@@ -1,10 +1,11 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal
 
-from workbench.core.geometry.densities import Densities
+from workbench.core.geometry.densities import Densities, log_window_sums
 from workbench.core.stepping.shapes import Gaussians
 
 
@@ -37,3 +38,11 @@ def test_remote_rows_and_zero_weights_give_proper_shares():
     np.testing.assert_allclose(shares.sum(axis=1), 1)
     np.testing.assert_array_equal(shares[:, 0], 0)
     np.testing.assert_array_equal(shares[1:3], [[0, 0, 1], [0, 1, 0]])
+
+
+@pytest.mark.parametrize("count", [1, 6, 131])
+def test_weighted_windows_add_up_as_in_scipy(count):
+    random = np.random.default_rng(count)
+    X, points, weights = 30 * random.normal(size=(300, 3)), random.normal(size=(count, 3)), random.gamma(0.2, 9, count)
+    expected = logsumexp(-np.square(X[:, np.newaxis] - points).sum(axis=2) / 2, axis=1, b=weights)
+    np.testing.assert_allclose(log_window_sums(X, points, weights), expected, rtol=1e-12, atol=1e-12)

@@ -64,3 +64,19 @@ def test_transfers_count_only_the_rows_that_moved():
 def test_rows_of_another_width_are_refused():
     with pytest.raises(ValueError, match="2 features"):
         Centres(np.zeros((3, 2))).assign(np.zeros((5, 4)))
+
+
+@pytest.mark.parametrize("kind", ["plain", "offset", "ties", "outliers", "tiny"])
+@pytest.mark.parametrize("k", [1, 4, 37])
+def test_the_k_nearest_are_those_that_sorting_finds(kind, k):
+    random = np.random.default_rng(k)
+    rows = random.normal(size=(250, 7))
+    if kind == "outliers":
+        rows[::9] *= 10.0 ** random.integers(3, 60, (28, 1))
+    rows = {"offset": rows + 1e9, "ties": rows.round(), "tiny": rows * 1e-40}.get(kind, rows)
+    X, points = rows[:101], rows[51:]
+    exact = np.sqrt(np.square(X[:, np.newaxis] - points).sum(axis=2))
+    distances, found = Tiles(X).neighbours(points, k)
+    np.testing.assert_allclose(np.sort(distances), np.sort(exact)[:, :k], rtol=1e-12)
+    np.testing.assert_allclose(np.take_along_axis(exact, found, axis=1), distances, rtol=1e-12)
+    assert all(len(set(line)) == k for line in found)

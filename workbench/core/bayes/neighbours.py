@@ -16,6 +16,7 @@ from workbench.core.compute import thread_count
 from workbench.core.data.dataset import Dataset
 from workbench.core.decisions.decider import Decider
 from workbench.core.geometry.densities import log_window_sums
+from workbench.core.geometry.nearest import Tiles
 from workbench.core.progress import in_pieces
 from workbench.core.stepping.explanation import Diagnosis, Explanation
 from workbench.core.stepping.settings import setting
@@ -26,7 +27,7 @@ _MOST_TREE_FEATURES = 10
 """In more dimensions a tree is slower than comparing with every row."""
 _PAIRS = 1 << 27
 """How many rows are compared with how many before the work can next be cancelled."""
-_indexes: WeakKeyDictionary["Neighbours", Any] = WeakKeyDictionary()
+_trees: WeakKeyDictionary["Neighbours", Any] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +43,15 @@ class Neighbours(Decider):
 
     def nearest(self, X: Floats) -> tuple[Floats, Integers]:
         """Distances and positions, each (rows, k)."""
-        if self.points.shape[1] <= _MOST_TREE_FEATURES:
-            if self not in _indexes:
-                _indexes[self] = KDTree(self.points, leafsize=24, balanced_tree=False)
-            return _indexes[self].query(X, range(1, self.k + 1), p=_POWERS[self.metric], workers=thread_count())
-        # The search expands its squares, and so would lose the digits of rows far from the origin.
-        centre = self.points.mean(axis=0)
-        if self not in _indexes:
-            _indexes[self] = Searcher(n_neighbors=self.k, algorithm="brute", metric=self.metric).fit(
-                self.points - centre
-            )
-        return _indexes[self].kneighbors(X - centre)
+        points, features = self.points.shape
+        # Euclidean comparisons are so quick that a tree pays only above this many rows.
+        if self.metric == "euclidean" and points < 20 * 3**features:
+            return Tiles(X).neighbours(self.points, self.k)
+        if self.metric == "euclidean" or features <= _MOST_TREE_FEATURES:
+            if self not in _trees:
+                _trees[self] = KDTree(self.points, leafsize=24, balanced_tree=False)
+            return _trees[self].query(X, range(1, self.k + 1), p=_POWERS[self.metric], workers=thread_count())
+        return Searcher(n_neighbors=self.k, algorithm="brute", metric=self.metric).fit(self.points).kneighbors(X)
 
     def votes(self, X: Floats) -> Floats:
         """(rows, classes)"""
@@ -60,7 +59,7 @@ class Neighbours(Decider):
         (distances, rows), classes = map(np.concatenate, zip(*found, strict=True)), len(self.rule.priors)
         weights = np.ones(rows.shape)
         if self.by_distance:  # Rows at no distance share the whole vote.
-            np.divide(distances[:, :1], distances, out=weights, where=distances > 0)
+            np.divide(distances.min(axis=1, keepdims=True), distances, out=weights, where=distances > 0)
         cells = self.labels.take(rows, mode="clip") + classes * np.arange(len(X))[:, np.newaxis]
         return np.asarray(np.bincount(cells.ravel(), weights.ravel(), len(X) * classes), float).reshape(-1, classes)
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ from workbench.core.decisions.decider import Decider, PriorsOnly
 from workbench.core.decisions.words import explain_rule
 from workbench.core.errors import InputError
 from workbench.core.linear.narration import matrix_grid
+from workbench.core.progress import in_turn
 from workbench.core.stepping.explanation import Diagnosis, Explanation, Grid, Remedy
 from workbench.core.stepping.parameters import Parameters
 from workbench.core.stepping.state import EventLog, Outcome, State
@@ -113,9 +115,10 @@ class StagedClassifier(ProbabilisticClassifier[Estimating]):
     def verdicts(self, state: Estimating, data: Dataset) -> Integers:
         """Kept, as the view, the metrics and the diagnosis all ask, and some models compare every pair of rows."""
         known: WeakKeyDictionary[Decider, Integers] = data.derived("verdicts", WeakKeyDictionary)
-        if state.model not in known:
-            known[state.model] = frozen(super().verdicts(state, data), np.int32)
-        return known[state.model]
+        with in_turn(data.derived("verdicts lock", Lock)):
+            if state.model not in known:
+                known[state.model] = frozen(super().verdicts(state, data), np.int32)
+            return known[state.model]
 
     def next_operation(self, state: Estimating, data: Dataset) -> str:
         return self.stages(data)[state.stage].name

@@ -22,12 +22,15 @@ from workbench.core.data.dataset import Dataset
 from workbench.core.decisions.classifier import class_sizes
 from workbench.core.decisions.decider import Decider
 from workbench.core.decisions.rule import DecisionRule
+from workbench.core.geometry.densities import log_window_sums
 from workbench.core.progress import abandonable, in_pieces
 from workbench.core.stepping.explanation import Diagnosis, Explanation, Remedy
 from workbench.core.stepping.settings import setting
 from workbench.core.wording import count, number
 
 _CHUNK_CELLS = 1 << 19
+_CHUNK_PAIRS = 1 << 27
+_MOST_WINDOW_WORK = 64
 _MOST_ITERATIONS = 2_000_000
 _FOLDS = 3
 _CALIBRATION_ROWS = 1_500
@@ -55,16 +58,38 @@ class SupportVectors(Decider):
     slope: float = 1.0
 
     def scores(self, X: Floats) -> Floats:
-        pieces = in_pieces(X, _CHUNK_CELLS // len(self.vectors))
-        return np.vstack([self._scores(piece - self.centre) for piece in pieces])
+        # Windows are summed machine by machine, so a matrix product wins with many classes and features.
+        if self.kernel == "rbf" and len(self.coefficients) * X.shape[1] <= _MOST_WINDOW_WORK:
+            sums, cells = self._window_sums, _CHUNK_PAIRS
+        else:
+            sums, cells = self._kernel_sums, _CHUNK_CELLS
+        return np.vstack(
+            [self._scores(sums(piece - self.centre)) for piece in in_pieces(X, cells // len(self.vectors))]
+        )
 
-    def _scores(self, X: Floats) -> Floats:
+    def _by_class(self, array: Floats, axis: int) -> list[Floats]:
+        return np.split(array, np.cumsum(self.sizes)[:-1], axis)
+
+    def _kernel_sums(self, X: Floats) -> list[Floats]:
+        """For each class, what its vectors add to its machine against each other class: (rows, classes − 1)."""
         options = {"gamma": self.gamma, "degree": self.power, "coef0": 1}
         likeness = pairwise_kernels(X, self.vectors, self.kernel, filter_params=True, **options)
-        edges = np.cumsum(self.sizes)[:-1]
-        parts = zip(np.split(likeness, edges, axis=1), np.split(self.coefficients, edges, axis=1), strict=True)
-        sums = [alike @ weights.T for alike, weights in parts]
-        scores = np.full((len(X), len(self.sizes)), np.inf)
+        parts = zip(self._by_class(likeness, 1), self._by_class(self.coefficients, 1), strict=True)
+        return [alike @ weights.T for alike, weights in parts]
+
+    def _window_sums(self, X: Floats) -> list[Floats]:
+        """The same for the Gaussian kernel. In one machine, the weights of a class have one sign."""
+        unit = np.sqrt(2 * self.gamma)
+
+        def weighted(vectors: Floats, weights: Floats) -> Floats:
+            used = weights != 0
+            return np.sign(weights.sum()) * np.exp(log_window_sums(X * unit, vectors[used] * unit, abs(weights[used])))
+
+        parts = zip(self._by_class(self.vectors, 0), self._by_class(self.coefficients, 1), strict=True)
+        return [np.column_stack([weighted(vectors, line) for line in weights]) for vectors, weights in parts]
+
+    def _scores(self, sums: list[Floats]) -> Floats:
+        scores = np.full((len(sums[0]), len(self.sizes)), np.inf)
         for bias, (i, j) in zip(self.biases, combinations(range(len(self.sizes)), 2), strict=True):
             margin = sums[i][:, j - 1] + sums[j][:, i] + bias
             scores[:, i], scores[:, j] = np.minimum(scores[:, i], margin), np.minimum(scores[:, j], -margin)

@@ -56,7 +56,7 @@ class Dataset:
     def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something that depends only on these rows, computed once."""
         if key not in self._derived:
-            self._derived[key] = compute()
+            self._derived.setdefault(key, compute())  # Of two threads, both get the first one's.
         return self._derived[key]
 
     def table_rows(self, rows: Sequence[int] | Integers) -> Integers:

@@ -91,13 +91,15 @@ class Densities:
         return room[:lines], room[lines : 2 * lines], room[2 * lines :]
 
 
-def log_window_sums(X: Floats, points: Floats) -> Floats:
-    """log Σ exp(−½‖x − p‖²) over the points, for each row x."""
-    X, points, logs = frozen(X), frozen(points), np.empty(len(X))
+def log_window_sums(X: Floats, points: Floats, weights: Floats | None = None) -> Floats:
+    """log Σ w·exp(−½‖x − p‖²) over the points, for each row x. The weights are positive."""
+    X, logs, spare = frozen(X), np.empty(len(X)), -len(points) % 4
+    offsets = np.zeros(len(points)) if weights is None else -2 * np.log(weights)
+    windows = frozen(np.vstack([points, np.zeros((spare, X.shape[1]))])), frozen(np.append(offsets, [np.inf] * spare))
 
     def add(first: int, stop: int) -> None:
-        room = aligned_zeros((X.shape[1], _CHUNK + 8)), aligned_zeros((_WINDOWS * _LANES,))
-        _add_windows(X, points, first, stop, *room, logs)
+        room = aligned_zeros((X.shape[1], _CHUNK + 8)), aligned_zeros((_WINDOWS, _LANES))
+        _add_windows(X, *windows, first, stop, *room, logs)
 
     run_blocks(add, -(-len(X) // _CHUNK))
     return logs
@@ -335,28 +337,42 @@ def _classify(
 
 @exact_kernel
 def _add_windows(
-    X: Floats, points: Floats, first: int, stop: int, columns: Floats, squares: Floats, logs: Floats
+    X: Floats, points: Floats, offsets: Floats, first: int, stop: int, columns: Floats, squares: Floats, logs: Floats
 ) -> None:
-    """The sum is kept relative to the nearest point so far, so that it cannot underflow."""
+    """The sum is kept relative to the nearest point so far, so that it cannot underflow. Points come in fours."""
     half = repeat(0.5)
     for chunk in range(first, stop):
         rows = _take_chunk(X, chunk, columns)
         for row in range(0, rows, _LANES):
             least, whole = repeat(1e300), repeat(0.0)
             for start in range(0, len(points), _WINDOWS):
-                some, before = points[start : start + _WINDOWS], least
-                for j in range(len(some)):
-                    square = repeat(0.0)
-                    for feature in range(some.shape[1]):
-                        x = load(columns, (feature, row)) - repeat(some[j, feature])
-                        square = multiply_add(x, x, square)
-                    square = if_less(square, repeat(1e300), square, repeat(1e300))
-                    store(squares, (j * _LANES,), square)
-                    least = if_less(square, least, square, least)
+                some, before = min(_WINDOWS, len(points) - start), least
+                for j in range(0, some, 4):
+                    p, q, r, s = (
+                        np.uint64(start + j),
+                        np.uint64(start + j + 1),
+                        np.uint64(start + j + 2),
+                        np.uint64(start + j + 3),
+                    )
+                    a, b, c, d = repeat(offsets[p]), repeat(offsets[q]), repeat(offsets[r]), repeat(offsets[s])
+                    for feature in range(points.shape[1]):
+                        x = load(columns, (feature, row))
+                        a, b = _plus_square(a, x, points[p, feature]), _plus_square(b, x, points[q, feature])
+                        c, d = _plus_square(c, x, points[r, feature]), _plus_square(d, x, points[s, feature])
+                    for line, square in enumerate((a, b, c, d)):
+                        store(squares, (j + line, 0), square)
+                        least = if_less(square, least, square, least)
                 whole = whole * _exp((least - before) * half)
-                for j in range(len(some)):
-                    whole = whole + _exp((least - load(squares, (j * _LANES,))) * half)
-            store(squares, (0,), whole)
-            store(squares, (_LANES,), least)
+                for j in range(some):
+                    whole = whole + _exp((least - load(squares, (j, 0))) * half)
+            store(squares, (0, 0), whole)
+            store(squares, (1, 0), least)
             for lane in range(min(_LANES, rows - row)):
-                logs[chunk * _CHUNK + row + lane] = math.log(squares[lane]) - squares[_LANES + lane] / 2
+                # A row so remote that every distance overflowed has no sum.
+                logs[chunk * _CHUNK + row + lane] = math.log(max(squares[0, lane], 1.0)) - squares[1, lane] / 2
+
+
+@exact_kernel
+def _plus_square(start: Any, x: Any, coordinate: float) -> Any:
+    difference = x - repeat(coordinate)
+    return multiply_add(difference, difference, start)

@@ -1,4 +1,4 @@
-"""Each row's nearest centre.
+"""Each row's nearest centre, or its k nearest.
 
 Single-precision products settle nearly every row. One whose two best scores lie within the rounding
 error is measured again from its differences in double precision, so the answer is always the exact one.
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.core.arrays import Floats, Integers, frozen
-from workbench.core.compute import exact_kernel, kernel, run_blocks
+from workbench.core.compute import exact_kernel, inlined_kernel, kernel, run_blocks
 from workbench.core.geometry.blocks import block_edges
 from workbench.core.geometry.lanes import LANE_BYTES, aligned_zeros, if_less, load, multiply_add, repeat, store, total
 
@@ -55,6 +55,15 @@ class Tiles:
     def nearest(self, centres: Floats) -> Integers:
         """The first centre wins a tie."""
         return self.transfers(centres, _NO_LABELS).labels
+
+    def neighbours(self, points: Floats, k: int) -> tuple[Floats, Integers]:
+        """The distances and positions of each row's k nearest points, in no order."""
+        points, edges = frozen(points), self._edges(len(points))
+        terms = _score_terms(points, self.origin, self.scale)
+        heaps = np.full((len(self.X), k), np.inf), np.zeros((len(self.X), k), np.int64)
+        rows = self.X, self.values, self.scale
+        run_blocks(lambda a, b: _search(*rows, points, terms, edges[a], edges[b], *heaps), len(edges) - 1)
+        return np.sqrt(heaps[0]), heaps[1]
 
     def transfers(self, centres: Floats, previous: Integers) -> Transfers:
         """Assign every row anew. In `previous`, −1 stands for no cluster."""
@@ -184,6 +193,20 @@ def _exactly_nearest(X: Floats, row: int, centres: Floats, scores: Singles) -> i
     return winner
 
 
+@inlined_kernel
+def _four_scores(values: Singles, tile: int, terms: Singles, j: int) -> Any:
+    features = values.shape[1] - 1
+    a, b = repeat(terms[j, features]), repeat(terms[j + 1, features])
+    c, d = repeat(terms[j + 2, features]), repeat(terms[j + 3, features])
+    for feature in range(features):
+        x = load(values, (tile, feature, 0))
+        a = multiply_add(x, repeat(terms[j, feature]), a)
+        b = multiply_add(x, repeat(terms[j + 1, feature]), b)
+        c = multiply_add(x, repeat(terms[j + 2, feature]), c)
+        d = multiply_add(x, repeat(terms[j + 3, feature]), d)
+    return a, b, c, d
+
+
 @exact_kernel
 def _clear_winners(values: Singles, tile: int, terms: Singles, scores: Singles) -> Any:
     """Per row of a tile, the centre with the least ½‖c‖² − x·c, or −2 where rounding leaves it in doubt.
@@ -194,14 +217,7 @@ def _clear_winners(values: Singles, tile: int, terms: Singles, scores: Singles) 
     endless, unclear = repeat(np.float32(np.inf)), repeat(np.float32(-2))
     ranking = endless, endless, unclear, endless
     for j in range(0, len(terms), 4):
-        a, b = repeat(terms[j, features]), repeat(terms[j + 1, features])
-        c, d = repeat(terms[j + 2, features]), repeat(terms[j + 3, features])
-        for feature in range(features):
-            x = load(values, (tile, feature, 0))
-            a = multiply_add(x, repeat(terms[j, feature]), a)
-            b = multiply_add(x, repeat(terms[j + 1, feature]), b)
-            c = multiply_add(x, repeat(terms[j + 2, feature]), c)
-            d = multiply_add(x, repeat(terms[j + 3, feature]), d)
+        a, b, c, d = _four_scores(values, tile, terms, j)
         ranking = _ranked(ranking, a, j, terms[j, features + 1], scores)
         ranking = _ranked(ranking, b, j + 1, terms[j + 1, features + 1], scores)
         ranking = _ranked(ranking, c, j + 2, terms[j + 2, features + 1], scores)
@@ -248,6 +264,55 @@ def _assign(
                         for feature in range(X.shape[1]):
                             sums[block, cluster, feature] += sign * (X[row, feature] - anchor[feature])
         changed[block] = moves
+
+
+@exact_kernel
+def _search(
+    X: Floats,
+    values: Singles,
+    scale: float,
+    points: Floats,
+    terms: Singles,
+    first: int,
+    stop: int,
+    squares: Floats,
+    found: Integers,
+) -> None:
+    """A row's bar is the score above which a point is surely further than the furthest that the row has kept."""
+    features, none, one = X.shape[1], repeat(np.float32(0)), repeat(np.float32(1))
+    bars, scores, error = np.empty(TILE, np.float32), np.empty((4, TILE), np.float32), _rounding_error(features)
+    for tile in range(first, stop):
+        rows = min(TILE, len(X) - tile * TILE)
+        for lane in range(TILE):
+            bars[lane] = np.inf if lane < rows else -np.inf
+        for j in range(0, len(terms), 4):
+            bar, (a, b, c, d) = load(bars, (0,)), _four_scores(values, tile, terms, j)
+            passes = if_less(bar, a, if_less(bar, b, if_less(bar, c, if_less(bar, d, none, one), one), one), one)
+            if total(passes) == 0:
+                continue
+            for line, score in enumerate((a, b, c, d)):
+                store(scores, (line, 0), score)
+            for point in range(j, min(j + 4, len(points))):
+                for lane in range(rows):
+                    if not bars[lane] < scores[point - j, lane]:
+                        row = tile * TILE + lane
+                        _keep(squares, found, row, _squared_distance(X, row, points, point), point)
+                        reach, length = squares[row, 0] * scale * scale, values[tile, features, lane]
+                        bars[lane] = (reach - length) / 2 + error * (reach + 2 * length) + 1 / FAR
+
+
+@inlined_kernel
+def _keep(squares: Floats, found: Integers, row: int, square: float, point: int) -> None:
+    """Each row's line is a heap with the furthest on top, which a nearer point replaces."""
+    if square < squares[row, 0]:
+        place, child, k = 0, 1, squares.shape[1]
+        while child < k:
+            child += int(child + 1 < k and squares[row, child + 1] > squares[row, child])
+            if squares[row, child] <= square:
+                break
+            squares[row, place], found[row, place] = squares[row, child], found[row, child]
+            place, child = child, 2 * child + 1
+        squares[row, place], found[row, place] = square, point
 
 
 @exact_kernel

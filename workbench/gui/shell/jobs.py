@@ -105,6 +105,10 @@ class Jobs(QObject):
         """Whether a channel, or any at all, has work."""
         return bool(self._running) if channel is None else channel in self._running
 
+    def age(self, channel: Hashable) -> float:
+        """For how many seconds a channel's job has been running."""
+        return time.monotonic() - job.started_at if (job := self._running.get(channel)) else 0.0
+
     def labelled(self) -> list[Job]:
         return [job for job in self._running.values() if job.label and not job.replaced]
 

@@ -36,6 +36,7 @@ class FeaturePlot(RunView):
     """The current run or, side by side with it, a rival, which can only be looked at."""
 
     title = "Feature space"
+    doing = "Drawing the model"
     drawn = Signal()
 
     def __init__(self, session: Session, lens: Callable[[], Lens], rival: int | None = None) -> None:

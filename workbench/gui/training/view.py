@@ -10,10 +10,14 @@ from PySide6.QtWidgets import QWidget
 from workbench.core.errors import InputError
 from workbench.core.progress import Progress
 from workbench.core.stepping.frame import Frame
+from workbench.core.stepping.run import Run
 from workbench.gui.shell.widgets import on_screen
 from workbench.gui.training.session import Session, Subject
 
 Task = Callable[[Progress], Any]
+
+_PATIENCE_SECONDS = 1.0
+"""Work on another run is let finish if it is younger, since Live makes new runs faster than they are drawn."""
 
 
 class RunView(QWidget):
@@ -25,10 +29,13 @@ class RunView(QWidget):
     title: ClassVar[str]
     slow: ClassVar[bool] = False
     """Wait until the run pauses, and abandon the work when it moves on."""
+    doing: ClassVar[str] = ""
+    """What the status bar says beside Cancel, if the work lasts."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self._last_run: Run | None = None
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._start)
         session.changed.connect(self.refresh)
@@ -66,14 +73,16 @@ class RunView(QWidget):
                 session.bench.jobs.drop(self)
                 self.present_hint(self._reason(subject))
             return
-        session.bench.jobs.start(
-            self.title if self.slow else "",
+        jobs, before, self._last_run = session.bench.jobs, self._last_run, subject.frame.run
+        is_abandoned = self._last_run is not before and jobs.age(self) > _PATIENCE_SECONDS
+        jobs.start(
+            self.title if self.slow else "" if session.player.playing else self.doing,
             self.task(subject),
             self.present,
             failed=self._failed,
             stopped=self.present_cancelled,
             channel=self,
-            policy="replace" if self.slow else "newest",
+            policy="replace" if self.slow or is_abandoned else "newest",
         )
 
     def _reason(self, subject: Subject | None) -> str:
