@@ -19,8 +19,8 @@ TRAINED = {
     wb.GaussianBayes: ["Decision", "Discriminants"],
     wb.NearestNeighbours: [],
     wb.Parzen: [],
-    wb.KMeans: ["Clusters", "Restarts", "Choose k"],
-    wb.GaussianMixture: ["Clusters", "Restarts", "Choose k"],
+    wb.KMeans: ["Clusters", "Choose k", "Restarts"],
+    wb.GaussianMixture: ["Clusters", "Choose k", "Restarts"],
     wb.Agglomerative: ["Clusters", "Choose k"],
     wb.FeatureSelector: ["Subset"],
 }

@@ -23,7 +23,8 @@ def application(qapp, tmp_path_factory):
 def user(application, qtbot):
     """Someone in front of a fresh window of 1280 × 720."""
     QSettings().clear()
-    if theme.name != "light":
+    if theme.name != "light" or theme.large_type:
+        theme.set_large_type(False)
         theme.apply("light")
     window = MainWindow()
     window.resize(1280, 720)

@@ -3,7 +3,8 @@ import runpy
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QSizeF
+from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QLabel
 
 from tests.core.project.test_saved_examples import finished_gallery
@@ -11,6 +12,8 @@ from tests.gui.training.trainer import Trainer
 from workbench.core.gallery import GALLERY, examples
 from workbench.core.project.archive import write_project
 from workbench.core.project.run_item import RunItem
+from workbench.gui.reports.writing import keep_headings_with_what_follows
+from workbench.gui.shell import page
 from workbench.gui.shell.theme import theme
 
 
@@ -81,3 +84,13 @@ def test_spherical_gaussians_are_drawn_to_scale_so_that_the_right_angle_shows(us
     view = Trainer(user, None).plot.view
     left, right, bottom, top = view.extent
     assert (right - left) / view.width == pytest.approx((top - bottom) / view.height, rel=0.16)
+
+
+@pytest.mark.parametrize("lines", range(6, 16))
+def test_a_heading_stays_on_the_page_of_its_table(application, lines):
+    document = QTextDocument()
+    document.setHtml("<p>line</p>" * lines + "<h2>Run</h2>" + page.table("Weights", ["name"], [["bias"]] * 30))
+    document.setPageSize(QSizeF(400, 360))
+    keep_headings_with_what_follows(document)
+    boxes = [document.documentLayout().blockBoundingRect(document.find(text).block()) for text in ("Run", "name")]
+    assert boxes[0].bottom() // 360 == boxes[1].bottom() // 360

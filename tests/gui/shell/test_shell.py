@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QScrollBar,
     QTabBar,
+    QTextBrowser,
     QTreeWidget,
     QWidget,
 )
@@ -186,6 +187,35 @@ def test_large_type_leaves_the_first_screen_and_every_toolbar_in_view(user):
         tools = user.window.workspace(entry.title).toolbar
         assert tools is None or in_view(tools)
     user.menu("View", "Large type")
+
+
+def test_large_type_shows_one_side_panel_at_a_time_and_gives_the_layout_back(user):
+    def panels():
+        return {dock.windowTitle(): dock for dock in user.window.findChildren(QDockWidget) if on_screen(dock)}
+
+    def pick(title):
+        box = user.find("Panel", QComboBox)
+        user.click(box)
+        entry = box.view().visualRect(box.model().index(box.findText(title), 0))
+        user.qtbot.wait(QApplication.doubleClickInterval())  # Until then the list takes a click for the opening one.
+        user.click(box.view(), entry.center())
+
+    user.click("Wine")
+    user.click("Train")
+    user.press("Right")
+    usual = {title: dock.geometry().center().x() for title, dock in panels().items()}
+    user.menu("View", "Large type")
+    assert set(panels()) == {"This step", "Timeline"}
+    assert not user.find("This step", QTextBrowser).horizontalScrollBar().isVisible()
+    assert all(user.find(name).height() > 380 for name in ("Feature space", "Weight space"))
+    pick("Method")
+    user.choose("Method", "Gaussian Bayes")
+    assert set(panels()) == {"Method", "Timeline"}
+    user.choose("Method", "Perceptron")
+    user.press("F9")
+    assert set(panels()) == {"Breakpoints", "Timeline"}
+    user.menu("View", "Large type")
+    assert {title: dock.geometry().center().x() for title, dock in panels().items()} == pytest.approx(usual, abs=2)
 
 
 @pytest.mark.parametrize("workspace", [entry.title for entry in WORKSPACES])

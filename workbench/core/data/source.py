@@ -97,5 +97,5 @@ class Source:
             choices=ReadingChoices.from_json(saved["choices"]),
             used=ReadingChoices.from_json(saved["used"]),
             sheets=tuple(saved["sheets"]),
-            units=saved.get("units", {}),
+            units=saved["units"],
         )

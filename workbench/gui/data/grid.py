@@ -43,6 +43,7 @@ class Grid(QTableView):
         super().__init__()
         self.desk, self.cells = desk, GridModel(self)
         self._anchor = 0
+        self._fitted_to: object = None
         self._dragging = False
         self.heading = _Heading(self)
         self.setHorizontalHeader(self.heading)
@@ -66,16 +67,18 @@ class Grid(QTableView):
         return self.state() == self.State.EditingState
 
     def show_rows(self, table: Table, rows: Integers) -> None:
-        names, metrics = self.cells.names, self.fontMetrics()
+        metrics = self.fontMetrics()
         ahead = self.typing or self.desk.bench.jobs.busy(EDITS)
         self.cells.show(table, rows, self.currentIndex().row() + 1 if ahead else 0)
         self.verticalHeader().setFixedWidth(metrics.horizontalAdvance(f"{max(99, len(table.frame)):,}") + 16)
-        if names != self.cells.names:
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 7)
+        if self._fitted_to != (wanted := (self.cells.names, theme.scale)):
+            self._fitted_to = wanted
             lines = range(_FITTED_CELLS // min(len(self.cells.names), _MOST_FITTED_COLUMNS))[:20]
             for position, name in enumerate(self.cells.names[:_MOST_FITTED_COLUMNS]):
                 texts = (name, self.heading.role_of(name), *(self.cells.text(line, position) for line in lines))
                 width = max(map(metrics.horizontalAdvance, texts)) * 1.12 + (36 if name == table.target else 22)
-                self.setColumnWidth(position, int(np.clip(width, 78, 220)))
+                self.setColumnWidth(position, int(np.clip(width, 78, 220 * theme.scale)))
         for part in (self, self.heading, self.verticalHeader()):
             part.viewport().update()
 
@@ -234,7 +237,6 @@ class _RowNumbers(QHeaderView):
         super().__init__(Qt.Orientation.Vertical, grid)
         self.setSectionsClickable(True)
         self.setSectionResizeMode(self.ResizeMode.Fixed)
-        self.setDefaultSectionSize(self.fontMetrics().height() + 7)
 
     def sizeHint(self) -> QSize:
         return QSize(self.minimumWidth(), 100)

@@ -88,7 +88,7 @@ class DataWorkspace(Workspace):
         )
         self.central = self._pages = self._make_pages(view_commands, SelectionBar(desk, rows))
         self.panels = [
-            Panel("Columns", ColumnsPanel(desk, columns), "left", width=240, height=480),
+            Panel("Columns", ColumnsPanel(desk, columns), "left", width=240, height=480, leads=True),
             Panel("Classes", ClassesPanel(desk, columns), "right", width=260, height=200),
             Panel("Summary", SummaryPanel(desk), "right", width=260, height=390),
             Panel("Good views", self._good_views, "tab"),

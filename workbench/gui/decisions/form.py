@@ -3,34 +3,15 @@
 from collections.abc import Callable, Hashable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from workbench.core.theory.problem import DecisionProblem
 from workbench.gui.decisions.desk import Desk
 from workbench.gui.decisions.dial import Dial, Reading
 from workbench.gui.shell.theme import Colour, theme
-from workbench.gui.shell.widgets import STRETCH, column, hint, holder, label, set_look, tip
+from workbench.gui.shell.widgets import STRETCH, FittedLabel, column, hint, holder, label, set_look, tip
 
 Text = Callable[[DecisionProblem], str]
-
-
-class FittedLabel(QLabel):
-    """It takes the width that it is given, and keeps the whole text as its tip."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._whole = ""
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-
-    def show_text(self, text: str) -> None:
-        self._whole = text
-        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
-        self.setToolTip(tip(text))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_text(self._whole)
 
 
 class ProblemForm(QScrollArea):

@@ -13,7 +13,6 @@ from workbench.core.theory import words
 from workbench.core.theory.edits import STARTS
 from workbench.core.theory.problem import DecisionProblem
 from workbench.gui.decisions.desk import Desk
-from workbench.gui.decisions.form import FittedLabel
 from workbench.gui.decisions.gestures import main_grip
 from workbench.gui.decisions.line_chart import line_chart, line_home
 from workbench.gui.decisions.plane_chart import SHADINGS, plane_chart, plane_home, squared
@@ -23,6 +22,7 @@ from workbench.gui.plots.plot import Point
 from workbench.gui.plots.viewport import Extent, Viewport
 from workbench.gui.shell.widgets import (
     STRETCH,
+    FittedLabel,
     button,
     column,
     combo_box,

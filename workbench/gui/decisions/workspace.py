@@ -38,7 +38,7 @@ class DecideWorkspace(Workspace):
         self.panels = [
             Panel("Classes", holder(column(classes, classes.make_footer(), spacing=2)), "left", width=250, height=355),
             Panel("Losses", self._losses, "left", width=250, height=160),
-            Panel("ROC", roc, "right", width=290, height=290),
+            Panel("ROC", roc, "right", width=290, height=290, leads=True),
             Panel(
                 "Counts", ScenePage(desk, "Counts", "Hits, misses and false alarms.", outcome_page), "right", 290, 310
             ),

@@ -40,7 +40,7 @@ class EvaluateWorkspace(Workspace):
         )
         self.panels = [
             Panel("Test set-up", self._setup, "left", width=225, height=470),
-            Panel(RocView.title, self._roc, "right", width=420, height=340),
+            Panel(RocView.title, self._roc, "right", width=420, height=340, leads=True),
             *(Panel(view.title, view, "tab") for view in curves),
             Panel(ConfusionView.title, ConfusionView(desk), "right", width=420, height=280),
             *(Panel(view.title, view, "tab") for view in (RatesView(desk), self._folds)),

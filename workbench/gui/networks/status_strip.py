@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from workbench.core.networks.evidence import Do, ImpossibleEvidence, describe_all
 from workbench.core.networks.inference.beliefs import Beliefs
@@ -14,7 +12,7 @@ from workbench.core.networks.inference.wording import from_log
 from workbench.core.wording import count, listing, number
 from workbench.gui.networks.canvas.canvas import Canvas
 from workbench.gui.networks.canvas.cards import LEAST_ZOOM_FOR_BARS
-from workbench.gui.shell.widgets import button, caption, icon_button, label, row, set_look, tip
+from workbench.gui.shell.widgets import FittedLabel, button, caption, icon_button, label, row, set_look
 
 
 @dataclass(frozen=True)
@@ -32,9 +30,8 @@ class StatusStrip(QFrame):
         super().__init__()
         self._canvas, self._desk = canvas, canvas.desk
         self._standing, self._far = Standing(""), False
-        self._text = label()
+        self._text = FittedLabel()
         self._text.setAccessibleName("State of the beliefs")
-        self._text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._remedy = button("", "", lambda: self._standing.act())
         self._zoom = label(look="muted")
         self._zoom.setMinimumWidth(self.fontMetrics().horizontalAdvance("300% "))
@@ -65,22 +62,11 @@ class StatusStrip(QFrame):
 
     def _refresh(self) -> None:
         self._standing = standing = self._judge()
-        self._text.setToolTip(tip(standing.text))
+        self._text.show_text(standing.text)
         self._remedy.setText(caption(standing.remedy))
         self._remedy.setAccessibleName(standing.remedy)
         self._remedy.setVisible(bool(standing.remedy))
         set_look(self, standing.look)
-        self._write()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._write()
-
-    def _write(self) -> None:
-        if layout := self.layout():
-            layout.activate()
-        self._text.setText(
-            self.fontMetrics().elidedText(self._standing.text, Qt.TextElideMode.ElideRight, self._text.width())
-        )
 
     def _judge(self) -> Standing:
         desk, beliefs = self._desk, self._desk.beliefs

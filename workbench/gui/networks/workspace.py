@@ -38,7 +38,7 @@ class NetworksWorkspace(Workspace):
         self.toolbar = self.search = SearchBox(self.canvas)
         self.central = holder(column(self.canvas, StatusStrip(self.canvas), spacing=0))
         self.panels = [
-            Panel("Node", self.node_panel, "left", width=240, height=480),
+            Panel("Node", self.node_panel, "left", width=240, height=480, leads=True),
             Panel("Evidence", self.evidence_panel, "tab"),
             Panel("Probabilities", self.table_panel, "bottom", height=200),
         ]

@@ -44,6 +44,12 @@ class Sheet(pg.GraphicsWidget):
 
 
 class Ruler(pg.AxisItem):
+    def resizeEvent(self, ev: Any = None) -> None:
+        """A long label runs on below its axis, where there is room, and not above it into the legend."""
+        super().resizeEvent(ev)
+        if self.orientation == "left" and self.label is not None:
+            self.label.setY(max(self.label.y(), self.label.boundingRect().width() - 4))
+
     def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, float]]:
         """pyqtgraph labels the major ticks even where their numbers run into one another."""
         levels: list[tuple[float, float]] = super().tickSpacing(minVal, maxVal, size)

@@ -119,9 +119,12 @@ class Plot(pg.GraphicsView):
 
     def set_labels(self, x_label: str, y_label: str) -> None:
         self.labels = x_label, y_label
-        metrics, rooms = QFontMetrics(QApplication.font()), (self.width() - 50, self.height() - 40)
+        metrics, rooms = (
+            QFontMetrics(QApplication.font()),
+            (self.width() - 50, round(self._box.height() + self._axes[0].height())),
+        )
         for axis, text, room in zip(self._axes, self.labels, rooms, strict=True):
-            short = escape(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, max(80, room)))
+            short = escape(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, max(60, room)))
             if (short, theme.name) != (axis.labelText, axis.property("theme")):
                 axis.setProperty("theme", theme.name)
                 axis.setLabel(short, color=theme.hex("muted"))

@@ -9,7 +9,7 @@ from string import Template
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
-from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QApplication
 
 from workbench import __version__
@@ -71,5 +71,21 @@ def _as_pdf(html: str, title: str) -> bytes:
     document, paper = QTextDocument(), writer.pageLayout().paintRectPoints().size().toSizeF()
     document.setHtml(html)
     document.setPageSize(QSizeF(paper * ((WIDTH + 16) / paper.width())))
+    keep_headings_with_what_follows(document)
     document.print_(writer)
     return bytes(buffer.data().data())
+
+
+def keep_headings_with_what_follows(document: QTextDocument) -> None:
+    """Qt ignores `page-break-after: avoid`."""
+    box, page = document.documentLayout().blockBoundingRect, document.pageSize().height()
+    block = document.begin()
+    while block.isValid():
+        last = block
+        while last.blockFormat().headingLevel() or (last != block and last.length() == 1 and last.next().isValid()):
+            last = last.next()
+        if last.isValid() and box(last).bottom() // page > box(block).bottom() // page:
+            broken = block.blockFormat()
+            broken.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+            QTextCursor(block).setBlockFormat(broken)
+        block = block.next()

@@ -62,10 +62,10 @@ class Arrangement:
             self._put_away = None
             return
         self._put_away = self._window.saveState()
-        for panel, dock in self._docks:
-            if not panel.slim:
-                dock.hide()
         slim = [dock for panel, dock in self._docks if panel.slim]
+        for dock in self.docks:
+            if dock not in slim:
+                dock.hide()
         self._window.resizeDocks(slim, [1] * len(slim), _DOWN)
 
     def enter(self) -> None:
@@ -82,12 +82,14 @@ class Arrangement:
         self._remove()
         self._arrange()
 
-    def show_panel(self, title: str, shown: bool) -> None:
+    def show_panel(self, title: str, shown: bool, in_front: bool) -> None:
         for panel, dock in self._docks:
+            if panel.place != "tab":
+                first_tab = dock
             if panel.title == title:
                 appears = shown and dock.isHidden()
                 dock.setVisible(shown)
-                dock.raise_()
+                (dock if in_front else first_tab).raise_()
                 if appears:
                     self._resize([(panel, dock)])
 

@@ -43,16 +43,20 @@ def link(text: str, target: str) -> str:
 def table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     wordy = {0} | {place for cells in rows for place, cell in enumerate(cells) if len(cell) >= 20}
 
+    def wrapping(cell: str) -> str:
+        """Qt would sooner break a short word than widen its column."""
+        return f"white-space: {'normal' if ' ' in cell or len(cell) > 14 else 'nowrap'}"
+
     def line(cells: Sequence[str], style: str) -> str:
         aligned = (
-            f'<td align="left" style="padding-left: {12 if place else 2}px">{escape(cell)}</td>'
+            f'<td align="left" style="padding-left: {12 if place else 2}px; {wrapping(cell)}">{escape(cell)}</td>'
             if place in wordy
-            else f'<td align="right" style="white-space: {"normal" if " " in cell else "nowrap"}">{escape(cell)}</td>'
+            else f'<td align="right" style="padding-left: 6px; {wrapping(cell)}">{escape(cell)}</td>'
             for place, cell in enumerate(cells)
         )
         return f'<tr style="{style}">{"".join(aligned)}</tr>'
 
     top = line(headings, f"color: {theme.hex('muted')}") if any(headings) else ""
     body = (line(cells, "" if place % 2 else f"background: {theme.hex('window')}") for place, cells in enumerate(rows))
-    heading = f'<p style="margin: 8px 0 2px 0; font-weight: 600">{escape(title)}</p>' if title else ""
+    heading = f'<h4 style="margin: 8px 0 2px 0; font-weight: 600">{escape(title)}</h4>' if title else ""
     return f'{heading}<table width="99%" cellspacing="0" cellpadding="2">{top}{"".join(body)}</table>'

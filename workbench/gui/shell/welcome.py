@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QGridLayout, QPushButton, QWidget
 
 from workbench.core.gallery import GALLERY
 from workbench.gui.shell.files import Files
@@ -41,19 +41,20 @@ class Welcome(QWidget):
         dropping = label("or drop a file here: CSV, Excel, ARFF, BIF, GeNIe, Netica…", "muted", wrap=True)
         starts = row(open_button, *blank, dropping, spacing=12)
         starts.setStretchFactor(dropping, 1)
-        self._cards = column(spacing=10)
+        self._recent, self._cards = column(), column(spacing=10)
         self._content = holder(
             column(
                 label("Pattern Workbench", "title"),
                 label("Open a table, watch a method learn it step by step, or build a Bayesian network.", "muted"),
                 starts,
+                self._recent,
                 self._cards,
                 spacing=10,
             )
         )
         centred = column(STRETCH, row(STRETCH, self._content, STRETCH), STRETCH, margin=12)
         self.setLayout(column(scrolling(holder(centred))))
-        files.recent_changed.connect(self._show_cards)
+        files.recent_changed.connect(self._show_recent)
         theme.changed.connect(self._show_cards)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -69,31 +70,31 @@ class Welcome(QWidget):
     def _show_cards(self) -> None:
         files, self._columns = self._files, self._columns_that_fit()
         self._content.setFixedWidth(self._columns * self._card_width())
+        self._show_recent()
         clear(self._cards)
-        sections = {
-            "Recent": [
-                _card("history", path.name, str(path.parent), partial(files.open, path))
-                for path in files.recent[: self._columns]
-            ],
-            "Sample tables": [_card("table", *words, partial(files.open, name)) for name, words in SAMPLES.items()],
-            "Examples": [
-                _card("school-outline", *words, partial(files.open_example, name)) for name, words in GALLERY.items()
-            ],
-        }
-        for title, cards in sections.items():
-            if cards:
-                self._cards.addWidget(section := _section(title, cards, self._columns))
-                section.show()
+        samples = [_card("table", *words, partial(files.open, name)) for name, words in SAMPLES.items()]
+        examples = [
+            _card("school-outline", *words, partial(files.open_example, name)) for name, words in GALLERY.items()
+        ]
+        _add_section(self._cards, "Sample tables", samples, self._columns)
+        _add_section(self._cards, "Examples", examples, self._columns)
+
+    def _show_recent(self) -> None:
+        clear(self._recent)
+        if paths := self._files.recent[: self._columns]:
+            cards = [_card("history", path.name, str(path.parent), partial(self._files.open, path)) for path in paths]
+            _add_section(self._recent, "Recent", cards, self._columns)
 
 
-def _section(title: str, cards: list[QPushButton], columns: int) -> QWidget:
+def _add_section(layout: QBoxLayout, title: str, cards: list[QPushButton], columns: int) -> None:
     grid = QGridLayout()
     grid.setSpacing(8)
     for place in range(columns):
         grid.setColumnStretch(place, 1)
     for place, card in enumerate(cards):
         grid.addWidget(card, *divmod(place, columns))
-    return holder(column(label(title, "heading"), grid))
+    layout.addWidget(section := holder(column(label(title, "heading"), grid)))
+    section.show()
 
 
 def _card(icon_name: str, title: str, detail: str, act: Callable[[], object]) -> QPushButton:

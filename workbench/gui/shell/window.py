@@ -17,7 +17,8 @@ from workbench.gui.shell.docks import Arrangement, make_dock
 from workbench.gui.shell.files import Files
 from workbench.gui.shell.general_commands import general_commands
 from workbench.gui.shell.project_panel import ProjectPanel
-from workbench.gui.shell.theme import icon
+from workbench.gui.shell.projector import ProjectorArrangement
+from workbench.gui.shell.theme import icon, theme
 from workbench.gui.shell.toolbar import Toolbar
 from workbench.gui.shell.welcome import Welcome
 from workbench.gui.shell.widgets import column, holder
@@ -26,7 +27,8 @@ from workbench.gui.shell.workspace import WORKSPACES, Panel, Workspace
 
 class _Built(NamedTuple):
     workspace: Workspace
-    arrangement: Arrangement
+    usual: Arrangement
+    projected: Arrangement
     actions: list[CommandAction]
 
 
@@ -39,6 +41,7 @@ class MainWindow(QMainWindow):
         self.shown: str | None = None
         """The title of the workspace, or None on the first screen."""
         self._built: dict[str, _Built] = {}
+        self._projecting = theme.large_type
         self.closed_by_user = self._may_close = False
 
         project = ProjectPanel(bench)
@@ -64,6 +67,7 @@ class MainWindow(QMainWindow):
         bench.changed.connect(self._follow_document)
         bench.commands_changed.connect(self._refresh_actions)
         bench.workspace_wanted.connect(self._show_kind)
+        theme.changed.connect(self._follow_type)
         self.setAcceptDrops(True)
         self.resize(QSize(1600, 960).boundedTo(self.screen().availableSize().expandedTo(QSize(1024, 600))))
         if isinstance(geometry := bench.preferences.value("geometry"), QByteArray):
@@ -105,7 +109,8 @@ class MainWindow(QMainWindow):
     @property
     def arrangement(self) -> Arrangement:
         """Of the workspace that is shown."""
-        return self._built[self.shown or ""].arrangement
+        built = self._built[self.shown or ""]
+        return built.projected if self._projecting else built.usual
 
     def perform(self, text: str) -> None:
         """Carry out a command that some workspace offers everywhere."""
@@ -117,6 +122,7 @@ class MainWindow(QMainWindow):
         # Qt crashes when a tab is slid along a bar that an earlier arrangement has left behind.
         if event.polished() and isinstance(bar := event.child(), QTabBar):
             bar.setMovable(False)
+            bar.setElideMode(Qt.TextElideMode.ElideNone)  # Scrolling is better than a row of “D…”.
         super().childEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -174,25 +180,33 @@ class MainWindow(QMainWindow):
         # Otherwise the largest page would hold back the panels of every workspace.
         workspace.central.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._stack.addWidget(workspace.central)
-        docks = [(panel, make_dock(self, panel, f"{title}/{panel.title}")) for panel in workspace.panels]
-        arrangement = Arrangement(self, title, [self._project, *docks])
+        docks = [self._project]
+        docks += [(panel, make_dock(self, panel, f"{title}/{panel.title}")) for panel in workspace.panels]
         workspace.panel_wanted.connect(partial(self._show_panel, title))
+        workspace.panel_offered.connect(partial(self._show_panel, title, in_front=False))
         actions = [CommandAction(command, self.bench) for command in workspace.commands]
         self._toolbar.add_tools(title, [action for action in actions if action.command.toolbar], workspace.toolbar)
-        return _Built(workspace, arrangement, actions)
+        return _Built(workspace, Arrangement(self, title, docks), ProjectorArrangement(self, title, docks), actions)
 
-    def _show_panel(self, workspace: str, panel: str, shown: bool) -> None:
+    def _show_panel(self, workspace: str, panel: str, shown: bool, in_front: bool = True) -> None:
         if workspace == self.shown:
-            self._built[workspace].arrangement.show_panel(panel, shown)
+            self.arrangement.show_panel(panel, shown, in_front)
 
     def _set_shown(self, built: _Built, shown: bool) -> None:
         policy = QSizePolicy.Policy.Preferred if shown else QSizePolicy.Policy.Ignored
         built.workspace.central.setSizePolicy(policy, policy)
         if shown:
-            built.arrangement.enter()
+            self.arrangement.enter()
         else:
-            built.arrangement.leave()
+            self.arrangement.leave()
         built.workspace.set_active(shown)
+
+    def _follow_type(self) -> None:
+        if self._projecting != theme.large_type:
+            title = self.shown
+            self.show_workspace(None)
+            self._projecting = theme.large_type
+            self.show_workspace(title)
 
     def _offered(self) -> list[CommandAction]:
         return self._actions + [

@@ -42,6 +42,8 @@ class Panel:
     shown: bool = True
     slim: bool = False
     """A grip at the side takes the place of the title bar."""
+    leads: bool = False
+    """In large type, which shows one side panel at a time, this is the first."""
 
 
 class Workspace(QObject):
@@ -49,6 +51,8 @@ class Workspace(QObject):
 
     panel_wanted = Signal(str, bool)
     """Emit a panel's title with True to show and raise it, or with False to hide it."""
+    panel_offered = Signal(str, bool)
+    """The same, but the panel is not brought to the front."""
 
     central: QWidget
 

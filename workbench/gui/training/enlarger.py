@@ -8,6 +8,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from workbench.gui.shell.commands import Command
+from workbench.gui.shell.theme import theme
 from workbench.gui.shell.widgets import caption
 from workbench.gui.training.feature_space import FeatureSpace
 from workbench.gui.training.selection.space import is_search
@@ -37,11 +38,20 @@ class Enlarger(QObject):
             checked=lambda: self._wanted,
         )
         session.player.moved.connect(self._place_twin)
+        self._large_type = False
+        theme.changed.connect(self._follow_type)
+        self._follow_type()
 
     @property
     def enlarged(self) -> bool:
         frame = self._session.player.frame
         return self._wanted and not (frame and is_search(frame))
+
+    def _follow_type(self) -> None:
+        """Large type leaves no height for panels below the plot."""
+        if self._large_type != theme.large_type:
+            self._large_type = theme.large_type
+            self._choose(theme.large_type, self._panels[0])
 
     def _suited(self) -> list[RunView]:
         frame = self._session.player.frame

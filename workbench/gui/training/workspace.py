@@ -55,7 +55,7 @@ class TrainWorkspace(Workspace):
         self.toolbar = debugger.transport
         self.panels = [
             Panel("Method", self._methods, "left", width=240, height=450),
-            Panel("This step", debugger.step_panel, "right", width=340, height=330),
+            Panel("This step", debugger.step_panel, "right", width=340, height=330, leads=True),
             Panel("Decision", self._decision, "tab", shown=False),
             Panel(self._clusters.title, self._clusters, "tab", shown=False),
             Panel("Diagnosis", DiagnosisView(session), "right", width=340, height=270),
@@ -208,8 +208,7 @@ class TrainWorkspace(Workspace):
             return
         for view in (self._decision, self._clusters):
             if entering or (view in suited) != (view in before):
-                self.panel_wanted.emit(view.title, view in suited)
-                self.panel_wanted.emit("This step", True)
+                self.panel_offered.emit(view.title, view in suited)
         if not (self._curves in suited and self._curves in before):
             self.panel_wanted.emit(self._curves.title, self._curves in suited)
         for special in reversed(self._special):

@@ -216,8 +216,8 @@ class NetworkView(Viewport):
 
     def _paint_first_steps(self, painter: QPainter) -> None:
         painter.setPen(theme.colour("muted"))
-        for text, face, down in ((_FIRST_STEPS, cards.font(19, True), -18), (_NEXT_STEPS, cards.font(13), 16)):
-            painter.setFont(face)
+        for text, pixels, down in ((_FIRST_STEPS, 19, -18), (_NEXT_STEPS, 13, 16)):
+            painter.setFont(cards.font(round(pixels * theme.scale), text == _FIRST_STEPS))
             painter.drawText(QRectF(self.rect()).translated(0, down), Qt.AlignmentFlag.AlignCenter, text)
 
     def _paint_selected_arcs(self, painter: QPainter) -> None:

@@ -18,6 +18,7 @@ from workbench.gui.networks.tables.grid import Grid
 from workbench.gui.shell.banner import Offers
 from workbench.gui.shell.commands import Command
 from workbench.gui.shell.widgets import (
+    FittedLabel,
     button,
     clear,
     column,
@@ -47,7 +48,7 @@ class TablePanel(QStackedWidget):
         self.grid = grid = Grid(desk)
         self.commands = table_commands(grid)
         self._conversion: tuple[Node, Node] | None = None
-        self._title = label(look="heading")
+        self._title = FittedLabel("heading")
         self._title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._kind = combo_box("Kind of table", "How the node's probabilities are given", letters=10)
         self._kind.addItems(["Full table", "Noisy-OR", "Deterministic"])
@@ -109,11 +110,7 @@ class TablePanel(QStackedWidget):
             self._empty.setText(f"Select {some} to see and type its probabilities.")
             return
         given = f" | {', '.join(self.grid.sheet.parents)}" if node.parents else ""
-        title = f"P({node.shown_name}{given})"
-        self._title.setText(
-            self._title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, self._side.width())
-        )
-        self._title.setToolTip(tip(title))
+        self._title.show_text(f"P({node.shown_name}{given})")
         with QSignalBlocker(self._kind):
             self._kind.setItemText(1, "Noisy-OR" if len(node.states) == 2 else "Noisy-MAX")
             self._kind.setCurrentIndex(list(_KINDS).index(type(node.distribution)))

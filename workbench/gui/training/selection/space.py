@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 from itertools import chain, repeat
-from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QMenu, QPushButton, QToolButton, QWidget
 
 from workbench.core.evaluation.candidates import classifiers
 from workbench.core.evaluation.results import Evaluation
@@ -25,7 +23,7 @@ from workbench.core.selection.state import Searching
 from workbench.core.stepping.frame import Frame
 from workbench.core.wording import count, listing
 from workbench.gui.shell.theme import icon
-from workbench.gui.shell.widgets import STRETCH, button, column, combo_box, label, row, set_look, tip
+from workbench.gui.shell.widgets import STRETCH, FittedLabel, button, column, combo_box, label, row, set_look, tip
 from workbench.gui.training.selection.chart import ChartView, searching
 from workbench.gui.training.selection.pages import FOLDS, STEPS, pages
 from workbench.gui.training.selection.steps import step_map
@@ -69,13 +67,11 @@ class SearchSpace(RunView):
 
     def __init__(self, session: Session, compare_menu: QMenu) -> None:
         super().__init__(session)
-        self._subset, self._accuracy = label(), label(wrap=True)
+        self._subset, self._accuracy = FittedLabel(), label(wrap=True)
         self._accuracy.setContentsMargins(8, 0, 0, 0)
         self._subset.setAccessibleName("Best subset")
-        self._subset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._accuracy.setAccessibleName("Accuracy")
         self._accuracy.hide()
-        self._words = ""
         self._run: object = None
         self._titles: list[str] = []
         self._tabs = QButtonGroup(self)
@@ -141,9 +137,8 @@ class SearchSpace(RunView):
         return words
 
     def present(self, result: tuple[str, str, str, bool]) -> None:
-        self._words, told, kind, has_subset = result
-        self._subset.setToolTip(tip(self._words))
-        self._elide()
+        words, told, kind, has_subset = result
+        self._subset.show_text(words)
         self._accuracy.setText(told)
         self._accuracy.setAccessibleName(kind)
         self._accuracy.setVisible(bool(told))
@@ -152,9 +147,6 @@ class SearchSpace(RunView):
 
     def present_hint(self, text: str) -> None:
         self.present(("", "", "Cost", False))
-
-    def resizeEvent(self, event: Any) -> None:
-        self._elide()
 
     def use_as_features(self) -> None:
         bench, subject, table_id = self.session.bench, self.session.subject(), self.session.table_id
@@ -201,11 +193,6 @@ class SearchSpace(RunView):
         session.keep()
         session.bench.jobs.start("Estimating accuracy", work, add, stopped=self.refresh, channel=(self, "test"))
         self.refresh()
-
-    def _elide(self) -> None:
-        self._subset.setText(
-            self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, self._subset.width())
-        )
 
     def _follow_run(self) -> None:
         subject = self.session.subject()
