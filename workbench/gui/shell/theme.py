@@ -69,7 +69,8 @@ class Theme(QObject):
         assert isinstance(application, QApplication)
         application.setPalette(palette)
         style = Template(resource("themes/style.qss").read_text("utf-8"))
-        application.setStyleSheet(style.substitute(self._roles, tick=resource(f"icons/tick-{name}.svg").as_posix()))
+        pictures = {sign: resource(f"icons/{sign}-{name}.svg").as_posix() for sign in ("tick", "close", "float")}
+        application.setStyleSheet(style.substitute(self._roles, **pictures))
         self.changed.emit()
 
     @property
