@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QListWidget, QPushBu
 
 from tests.gui.training.trainer import SQUARE, XOR
 from workbench import Perceptron
+from workbench.core.bayes.neighbours import Windows
 from workbench.core.progress import pulse
 from workbench.gui.plots.plot import Plot
 
@@ -206,6 +207,24 @@ def test_a_diagnosis_can_be_cancelled_and_asked_for_again(trainer, user, monkeyp
     assert "cancelled" in user.text_in(user.panel("Diagnosis"))
     user.click("Diagnose again")
     assert "not separable" in user.text_in(user.panel("Diagnosis"))
+
+
+def test_a_slow_view_withdraws_the_old_numbers_and_one_cancel_stops_every_view(trainer, user, monkeypatch):
+    trainer.open(XOR)
+    user.choose("Method", "Parzen windows")
+    metrics, plot = user.find("Metrics"), user.find("Feature space", Plot)
+    assert "training errors 2" in metrics.text()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Windows, "log_likelihoods", endless)
+        QTest.mouseClick(user.find("Run to the end"), Qt.MouseButton.LeftButton)
+        user.wait_for(lambda: metrics.text() == plot.message == "Working…")
+        user.click("Cancel")
+    assert metrics.text().startswith("Cancelled")
+    assert plot.message.startswith("Cancelled")
+    user.press("Left")
+    assert "training errors" in metrics.text()
+    assert not plot.message
 
 
 @pytest.mark.parametrize(("typed", "chosen"), [("svm", "Support vector machine"), ("least sq", "Least squares")])

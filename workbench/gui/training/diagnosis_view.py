@@ -45,7 +45,7 @@ class DiagnosisView(RunView):
 
     def present_cancelled(self) -> None:
         self.present_hint("The diagnosis was cancelled.")
-        self._cards.addWidget(button("Diagnose again", "Look for faults as of this step", self.refresh))
+        self._cards.addWidget(button("Diagnose again", "Look for faults as of this step", self.resume))
 
     def present(self, result: tuple[Frame, list[Diagnosis]]) -> None:
         if result is self._shown:

@@ -89,6 +89,8 @@ class Session(QObject):
     """Views should draw again."""
     run_changed = Signal()
     """Another run is shown, or this one's item has been edited."""
+    view_cancelled = Signal()
+    """Views share their slow work, so one Cancel stops them all."""
     panel_wanted = Signal(str)
     remedy_offered = Signal(object)
     """A run or a fork was refused with this `Remediable`."""

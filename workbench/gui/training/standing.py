@@ -100,9 +100,11 @@ class Standing(RunView):
         self._metrics.setText(_BETWEEN.join(parts))
 
     def present_hint(self, text: str) -> None:
-        self._verdict.setText("No run")
-        self._parts = []
-        self._metrics.clear()
+        subject = self.session.subject()
+        self._verdict.setText(subject.frame.method.title if subject else "No run")
+        self._parts = [text] if subject else []
+        self._metrics.setToolTip("")
+        self._fit_metrics()
         self._why.hide()
         set_look(self._strip, "")
 

@@ -1,6 +1,7 @@
 """The base of the panels that show the current run."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QTimer
@@ -16,8 +17,8 @@ from workbench.gui.training.session import Session, Subject
 
 Task = Callable[[Progress], Any]
 
-_PATIENCE_SECONDS = 1.0
-"""Work on another run is let finish if it is younger, since Live makes new runs faster than they are drawn."""
+_PATIENCE_SECONDS = 0.7
+"""For so long an old picture may stay, and work on another run go on: Live makes runs faster than they are drawn."""
 
 
 class RunView(QWidget):
@@ -36,9 +37,14 @@ class RunView(QWidget):
         super().__init__()
         self.session = session
         self._last_run: Run | None = None
+        self._presented: tuple[Run, int] | None = None
+        self._cancelled = False
+        self._overdue = QTimer(self, singleShot=True, interval=round(1000 * _PATIENCE_SECONDS))
+        self._overdue.timeout.connect(self._withdraw_stale)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._start)
-        session.changed.connect(self.refresh)
+        session.changed.connect(self.resume)
+        session.view_cancelled.connect(self._cancel_too)
 
     def suits(self, frame: Frame) -> bool:
         """Ask what the state offers. The panel is put away for runs that it does not suit."""
@@ -61,12 +67,17 @@ class RunView(QWidget):
     def refresh(self) -> None:
         self._soon.start()
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def resume(self) -> None:
+        """Unlike `refresh`, also after Cancel, whose message may itself resize a plot."""
+        self._cancelled = False
         self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.resume()
 
     def _start(self) -> None:
         session, subject = self.session, self.session.subject()
-        if not on_screen(self):
+        if self._cancelled or not on_screen(self):
             return
         if subject is None or not self.suits(subject.frame) or (self.slow and session.player.playing):
             if subject or session.trouble:
@@ -78,12 +89,39 @@ class RunView(QWidget):
         jobs.start(
             self.title if self.slow else "" if session.player.playing else self.doing,
             self.task(subject),
-            self.present,
+            partial(self._present, subject.frame),
             failed=self._failed,
-            stopped=self.present_cancelled,
+            stopped=self._stopped,
             channel=self,
             policy="replace" if self.slow or is_abandoned else "newest",
         )
+        if not self._overdue.isActive():
+            self._overdue.start()
+
+    def _present(self, frame: Frame, result: Any) -> None:
+        self._presented = frame.run, frame.step
+        self._overdue.start()  # A newer job may be waiting.
+        self.present(result)
+
+    def _withdraw_stale(self) -> None:
+        """Another run's numbers, or another step's, must not pass for this one's."""
+        session, frame = self.session, self.session.player.frame
+        is_waiting = session.bench.jobs.busy(self) and not (self._cancelled or session.player.playing or session.live)
+        if is_waiting and frame and self.suits(frame) and self._presented != (frame.run, frame.step):
+            self.present_hint("Working…")
+
+    def _stopped(self) -> None:
+        self._give_up()
+        self.session.view_cancelled.emit()
+
+    def _cancel_too(self) -> None:
+        if self.session.bench.jobs.busy(self):
+            self._give_up()
+
+    def _give_up(self) -> None:
+        self._cancelled = True
+        self.session.bench.jobs.drop(self)
+        self.present_cancelled()
 
     def _reason(self, subject: Subject | None) -> str:
         if subject is None:

@@ -156,10 +156,13 @@ def zipped(members):
     return written(write)
 
 
-def test_the_one_table_of_an_archive_is_read(read):
-    table = "x,fish\n1.5,cod\n2.5,eel\n"
-    archive = zipped({"README.txt": "Fish", "catch/table.csv": table, "__MACOSX/catch/._table.csv": "\0"})
-    assert cells(read(archive)) == cells(read(table))
+@pytest.mark.parametrize("name", ["catch/table.csv", "./licenses.csv", "table.txt", "table.xlsx"])
+def test_the_one_table_of_an_archive_is_read(read, name):
+    table = FILES["xlsx"] if name.endswith("xlsx") else "x,fish\n1.5,cod\n2.5,eel\n"
+    notes = "README.txt" if name.endswith("txt") else "variables.txt"
+    found = read(zipped({notes: "Fish", name: table, "__MACOSX/catch/._table.csv": "\0"}))
+    assert cells(found) == cells(read(table))
+    assert noticed(found, name)
 
 
 @pytest.mark.parametrize(

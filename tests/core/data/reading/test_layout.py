@@ -162,7 +162,8 @@ def test_a_wrong_file_is_refused_by_name(read, content, cause):
         ("cp1254", "uzunluk;genişlik;sınıf"),
         ("cp950", "長度;寬度;種類"),
         ("cp949", "길이;너비;종류"),
-        ("mac-roman", "Größe;Güte;mäßig"),
+        ("cp1252", "don’t;won’t;can’t"),
+        ("utf-32", "Größe;Güte;mäßig"),
     ],
 )
 def test_a_few_words_among_many_numbers_show_the_code_page(read, encoding, header):

@@ -46,6 +46,23 @@ def test_rows_that_get_shorter_outgrow_the_room_that_the_head_asked_for(read):
     assert table.frame.fish.tolist() == [*FRAME.fish[:1999], *["eel"] * 50_000]
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_numbers_that_turn_out_to_be_labels_keep_their_spelling(read, pack, encoding):
+    codes = [*map(str, range(100, 200)), "250.1", "250.10", "008"] * 150 + [f"V{row % 50}" for row in range(20_000)]
+    table = read(pack(("x,code\n" + "".join(f"1.5,{code}\n" for code in codes)).encode(encoding)))
+    assert table.frame.code.tolist() == codes
+
+
+def test_many_numbers_and_then_words_are_free_text_in_either_order(read):
+    lines = [f"1.5,{value:.5f}\n" for value in FRAME.y] + ["1.5,LOW\n", "1.5,HIGH\n"] * ROWS
+    assert [read("x,level\n" + "".join(lines[::step])).kind("level") for step in (1, -1)] == ["text", "text"]
+
+
+def test_a_quoted_comma_does_not_hide_a_short_line(read):
+    assert noticed(read(with_line('1.5,cod\n1.5,"eel, smoked",2.5')), "absent from the end of line 5001")
+
+
 def test_thousands_marks_throughout(read):
     table = read(FRAME.assign(x=FRAME.x.map("{:,.2f}".format)).to_csv(index=False))
     np.testing.assert_allclose(table.frame.x, FRAME.x, atol=0.0051)

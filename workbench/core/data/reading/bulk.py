@@ -10,7 +10,7 @@ from functools import cached_property
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from workbench.core.data.reading.cells import Cells, join
+from workbench.core.data.reading.cells import Cells, RawColumn, join
 from workbench.core.data.reading.kinds import ColumnParser, Spelling
 from workbench.core.data.reading.limits import THREADS
 from workbench.core.data.reading.numbers import is_plain
@@ -52,6 +52,7 @@ class BulkParser:
         names: list[str],
         choices: ReadingChoices,
         tick: Callable[[], None],
+        unmeasured: frozenset[int],
     ) -> None:
         self.separator = separator
         self._decimal = decimal or ("." if separator == "," else None)
@@ -59,6 +60,7 @@ class BulkParser:
         self._names = names
         self._choices = choices
         self._tick = tick
+        self._unmeasured = unmeasured
         self._may_be_padded = separator == SPACES
         self._may_be_quoted = False
         self._missing_words: Sequence[str] = ()
@@ -75,7 +77,21 @@ class BulkParser:
             is_chosen = (name or f"column {position + 1}") in labelled
             if is_varied and not is_chosen and parser.decimal == decimal and parser.guess_kind(name) == "numeric":
                 measured.add(position)
-        return measured
+        return measured - self._unmeasured
+
+    def mistaken(self, columns: list[RawColumn]) -> set[int]:
+        """The columns that began as measurements and went on as labels, so that `007` must not become 7."""
+        missing = MISSING_WORDS if self._choices.missing_words is None else self._choices.missing_words
+        spelling = Spelling(self._decimal or ".", missing_words=missing)
+        return {
+            position
+            for position, column in enumerate(columns)
+            if column.cells.words
+            and column.cells.numbers is not None
+            and position in self._measured
+            and column.name not in self._choices.kinds
+            and ColumnParser(column.cells, spelling, self._tick).guess_kind(column.name) != "numeric"
+        }
 
     def compact(self, columns: list[Cells]) -> list[Cells]:
         """With numbers in place of the words that pandas could not read, such as 1,234.5."""
@@ -147,15 +163,20 @@ class BulkParser:
         is_quoted = self._may_be_quoted and any('"' in part for part in block)
         if is_quoted and len(frame) != sum(part.count("\n") for part in block) + (not block[-1].endswith("\n")):
             return None
+        columns = [Cells.of_series(column) for column in series[:width]]
         # pandas fills up short lines without a word.
         if (gaps := series[width - 1].isna()).any():
-            cells = (
-                sum(len(line.split()) for line in "".join(block).split("\n"))
-                if separator == SPACES
-                else len(frame) + sum(part.count(separator) for part in block)
-            )
+            cells = self._count_cells(block, columns if is_quoted else [], len(frame))
             if cells != frame.size or frame[gaps].isna().all(axis=1).any():
                 return None
-        columns = [Cells.of_series(column) for column in series[:width]]
         repeats_header = any(self._names) and all(n in c.words for n, c in zip(self._names, columns, strict=True) if n)
         return None if repeats_header else columns
+
+    def _count_cells(self, block: list[str], quoted: list[Cells], rows: int) -> int:
+        """From the separators, less those within the cells of the `quoted` columns."""
+
+        def separators(text: str) -> int:
+            return len(text.split()) - 1 if self.separator == SPACES else text.count(self.separator)
+
+        all_cells = 1 + separators("".join(block)) if self.separator == SPACES else rows + sum(map(separators, block))
+        return all_cells - sum(int(cells.counts @ [*map(separators, cells.words)]) for cells in quoted if cells.words)

@@ -27,7 +27,7 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 
-def read_delimited(text: Text, choices: ReadingChoices) -> RawTable:
+def read_delimited(text: Text, choices: ReadingChoices, unmeasured: frozenset[int] = frozenset()) -> RawTable:
     head, separator = text.head, choices.separator
     if stated := _SEPARATOR_LINE.match(head):
         head, separator = head[stated.end() - 1 :], separator or stated[1]
@@ -39,10 +39,13 @@ def read_delimited(text: Text, choices: ReadingChoices) -> RawTable:
     lines, words = grid.data_rows(rows)
     columns = [Cells.of_words(column) for column in words]
     decimal = choices.decimal or evident_decimal(map(str.strip, cells.words) for cells in columns)
-    parser = BulkParser(separator, decimal, columns, grid.layout.names, choices, text.tick)
+    parser = BulkParser(separator, decimal, columns, grid.layout.names, choices, text.tick, unmeasured)
     grid.add(lines, columns if text.is_short else parser.compact_head(), text.expected_lines)
     multiline = _multiline_cells(rows) + _read_rest(text, grid, head.count("\n") + 1, parser)
     raw = grid.finish("delimited text", choices)
+    if mistaken := parser.mistaken(raw.columns):
+        del grid, raw
+        return read_delimited(text.rewound(), choices, unmeasured | mistaken)
     raw.used = replace(raw.used, separator=separator, decimal=decimal)
     _check_short_lines(raw, grid, text)
     if multiline:

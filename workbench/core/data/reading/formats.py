@@ -19,10 +19,11 @@ from workbench.core.data.reading.delimited import read_delimited
 from workbench.core.data.reading.libsvm import is_libsvm, read_libsvm
 from workbench.core.data.reading.limits import check_bytes
 from workbench.core.data.reading.orange import is_orange, read_orange
-from workbench.core.data.reading.text import Text
+from workbench.core.data.reading.text import ENCODINGS, Text
 from workbench.core.data.source import ReadingChoices
 from workbench.core.errors import InputError
 from workbench.core.progress import Cancelled, Progress, no_progress
+from workbench.core.wording import quoted
 
 UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _PACKED: dict[bytes, Callable[[BinaryIO], Any]] = {
@@ -53,7 +54,10 @@ def read_stream(stream: BinaryIO, choices: ReadingChoices, progress: Progress) -
     check_bytes(size := stream.seek(0, io.SEEK_END))
     if opener := _opener(stream):
         with opener(stream) as unpacked:
-            return _read_unpacked(unpacked, _measure(unpacked, progress), choices, progress)
+            raw = _read_unpacked(unpacked, _measure(unpacked, progress), choices, progress)
+        if isinstance(unpacked, zipfile.ZipExtFile):
+            raw.notices.insert(0, f"The table is {quoted(unpacked.name)} in the archive.")
+        return raw
     return _read_unpacked(stream, size, choices, progress)
 
 
@@ -87,7 +91,8 @@ def read_text(text: Text, choices: ReadingChoices) -> RawTable:
     raw = next((read for fits, read in readers if fits(head)), read_delimited)(text, choices)
     raw.used = replace(raw.used, encoding=text.encoding)
     if text.encoding and not text.encoding.startswith("utf") and choices.encoding is None:
-        raw.notices.append(f"The text is taken to be {text.encoding}. If letters look wrong, choose its encoding.")
+        name = f"{ENCODINGS[text.encoding]} ({text.encoding})" if text.encoding in ENCODINGS else text.encoding
+        raw.notices.append(f"The text is taken to be {name}. If letters look wrong, choose its encoding.")
     return raw
 
 

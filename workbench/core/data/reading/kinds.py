@@ -145,6 +145,9 @@ class ColumnParser:
 
     def _is_text(self, name: str, first_words: list[str]) -> bool:
         distinct, filled = (~self.missing).sum(), self.cells.counts[~self.missing].sum()
+        if self.cells.numbers is not None:
+            given = self.cells.numbers[~np.isnan(self.cells.numbers)]
+            distinct, filled = distinct + len(pd.unique(given)), filled + len(given)
         if distinct > MOST_LABELS or distinct > max(20, filled / 2) or distinct == filled >= 8:
             return True
         sentences = sum(word.count(" ") >= 4 for word in first_words) > len(first_words) / 2

@@ -27,7 +27,8 @@ ENCODINGS = {
     "cp949": "Korean",
     "mac-roman": "Old Macintosh",
 }
-_CANDIDATES = [*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be"]
+_CANDIDATES = sorted({*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"} - {"mac-roman"})
+"""Mac Roman is too easily seen in Windows' curly quotes."""
 _NUMBERS_BLANKED = bytes.maketrans(b"0123456789.,;-\t\r\n", b" " * 17)
 """A table's numbers would drown the few words that show its language."""
 _EXAMINED_BYTES = 2**23
@@ -65,6 +66,10 @@ class Text:
             return Text(io.TextIOWrapper(stream, encoding), size, progress, encoding.lower())
         except LookupError as error:
             raise AmbiguousTable(f"There is no encoding {encoding!r}.") from error
+
+    def rewound(self) -> "Text":
+        self._stream.seek(0)
+        return Text(self._stream, self._size, self._progress, self.encoding)
 
     def close(self) -> None:
         self._stream.close()

@@ -18,17 +18,17 @@ from workbench.core.progress import Progress
 from workbench.core.wording import listing, quoted
 
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-_TEXT_TABLE = re.compile(r"\.(csv|tsv|txt|data?|arff|tab|libsvm|svm)$", re.IGNORECASE)
-_SIDE_FILE = re.compile(r"(^|/)(__MACOSX/|\.|readme|licen[cs]e)", re.IGNORECASE)
+_TABLE_FILE = re.compile(r"\.(csv|tsv|txt|data?|arff|tab|libsvm|svm|xls[xm]?|ods)$", re.IGNORECASE)
+_SIDE_FILE = re.compile(r"(^|/)(__MACOSX/|\.[^/]+$|(readme|licen[cs]e)\.txt$)", re.IGNORECASE)
 _UNPACK = "Unpack it, and open the table inside."
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def table_opener(stream: BinaryIO) -> Callable[[BinaryIO], IO[bytes]] | None:
-    """For an archive that holds one text table, as downloads often do."""
+    """For an archive that holds one table, as downloads often do."""
     try:
         archive = zipfile.ZipFile(stream)
-        if len(tables := _text_tables(archive.namelist())) != 1:
+        if len(tables := _tables(archive.namelist())) != 1:
             return None
         member = archive.open(tables[0])
     except zipfile.BadZipFile:
@@ -42,9 +42,10 @@ def _is_workbook(names: list[str]) -> bool:
     return any(name.startswith("xl/") or name == "content.xml" for name in names)
 
 
-def _text_tables(names: list[str]) -> list[str]:
-    tables = [name for name in names if _TEXT_TABLE.search(name) and not _SIDE_FILE.search(name)]
-    return [] if _is_workbook(names) else tables
+def _tables(names: list[str]) -> list[str]:
+    """Beside any other table, a .txt file is taken for its description."""
+    tables = [name for name in names if _TABLE_FILE.search(name) and not _SIDE_FILE.search(name)]
+    return [] if _is_workbook(names) else [name for name in tables if not name.lower().endswith(".txt")] or tables
 
 
 def read_zip(stream: BinaryIO, choices: ReadingChoices, progress: Progress) -> RawTable:
@@ -57,9 +58,9 @@ def read_zip(stream: BinaryIO, choices: ReadingChoices, progress: Progress) -> R
         return read_npz(stream, choices, progress)
     if _is_workbook(names):
         return read_workbook(stream, choices, progress)
-    if len(tables := _text_tables(names)) > 1:
+    if len(tables := _tables(names)) > 1:
         raise InputError(f"It is a zip archive of several tables: {listing(map(quoted, tables))}. {_UNPACK}")
-    raise InputError(f"It is a zip archive, but no workbook. {_UNPACK}")
+    raise InputError(f"It is a zip archive, with no text table or workbook in it. {_UNPACK}")
 
 
 def _check_extents(archive: zipfile.ZipFile, progress: Progress) -> None:
