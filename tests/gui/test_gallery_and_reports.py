@@ -92,5 +92,5 @@ def test_a_heading_stays_on_the_page_of_its_table(application, lines):
     document.setHtml("<p>line</p>" * lines + "<h2>Run</h2>" + page.table("Weights", ["name"], [["bias"]] * 30))
     document.setPageSize(QSizeF(400, 360))
     keep_headings_with_what_follows(document)
-    boxes = [document.documentLayout().blockBoundingRect(document.find(text).block()) for text in ("Run", "name")]
+    boxes = [document.documentLayout().blockBoundingRect(document.find(text).block()) for text in ("Run", "bias")]
     assert boxes[0].bottom() // 360 == boxes[1].bottom() // 360

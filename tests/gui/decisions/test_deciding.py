@@ -301,3 +301,9 @@ def test_an_example_takes_its_notes_with_it(user):
     user.menu("File", "New decision problem", "Discrete tables")
     assert not user.message
     assert user.find("Rule in force", QLabel).text() == "Bayes rule: decide B if x is medium or high."
+
+
+def test_there_is_no_threshold_where_one_action_is_always_best(user):
+    user.click("Salmon or sea bass")
+    enter(user, "Loss of salmon for sea bass", "0")
+    assert user.find("Threshold").text() == "–"

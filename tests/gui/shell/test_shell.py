@@ -218,6 +218,36 @@ def test_large_type_shows_one_side_panel_at_a_time_and_gives_the_layout_back(use
     assert {title: dock.geometry().center().x() for title, dock in panels().items()} == pytest.approx(usual, abs=2)
 
 
+def shown_panels(user):
+    return {dock.windowTitle() for dock in user.window.findChildren(QDockWidget) if on_screen(dock)}
+
+
+def test_panels_that_were_asked_for_outlast_a_change_of_type_and_a_reset(user):
+    user.click("Asia")
+    user.menu("Network", "Questions")
+    for command in ("Large type", "Reset layout", "Large type", "Reset layout"):
+        user.menu("View", command)
+        assert "Questions" in shown_panels(user)
+    user.menu("Network", "Questions")
+    user.menu("View", "Large type")
+    assert "Questions" not in shown_panels(user)
+
+
+def test_in_large_type_why_opens_the_diagnosis_even_with_the_panels_away(user):
+    user.menu("View", "Large type")
+    user.click("XOR")
+    user.menu("View", "Reset layout")
+    assert shown_panels(user) == {"This step", "Timeline"}
+    user.press("F11")
+    user.click("Run to the end")
+    user.click("Why?")
+    assert shown_panels(user) == {"Diagnosis", "Timeline"}
+    user.press("F11")
+    assert shown_panels(user) == {"Diagnosis", "Timeline"}
+    user.menu("View", "Panels", "Events")
+    assert shown_panels(user) == {"Events", "Timeline"}
+
+
 @pytest.mark.parametrize("workspace", [entry.title for entry in WORKSPACES])
 def test_a_workspace_fits_a_small_screen_and_names_its_controls(user, workspace):
     user.click("Fish")

@@ -211,6 +211,7 @@ def test_a_diagnosis_can_be_cancelled_and_asked_for_again(trainer, user, monkeyp
 
 def test_a_slow_view_withdraws_the_old_numbers_and_one_cancel_stops_every_view(trainer, user, monkeypatch):
     trainer.open(XOR)
+    user.menu("View", "Large plot")  # The curves would work ahead.
     user.choose("Method", "Parzen windows")
     metrics, plot = user.find("Metrics"), user.find("Feature space", Plot)
     assert "training errors 2" in metrics.text()

@@ -42,7 +42,8 @@ def correction_rules() -> Items:
     }
     notes = (
         "With one feature, weight space is a plane: each row is a line, and the shaded wedge holds the solutions. "
-        "Step by correction and watch the path. Then try the other rules, or click in weight space to start there."
+        "Step by correction and watch the path. Then try the other rules under Project, "
+        "or click in weight space to start there."
     )
     return _with_runs(table, runs, notes)
 
@@ -62,7 +63,7 @@ def xor() -> Items:
     table = _points("XOR", {"same": [[0, 0], [1, 1]], "different": [[0, 1], [1, 0]]})
     notes = (
         "Run the perceptron to its end, and ask Why?: no line separates these four points. "
-        "Then play the committee, whose three members vote."
+        "Then choose the committee under Project and play it: its three members vote."
     )
     return _with_runs(table, {"Perceptron": Perceptron(max_iter=50), "Committee of three": Committee()}, notes)
 
@@ -79,7 +80,8 @@ def gaussian_cases() -> Items:
         "One Σ per class": GaussianBayes(covariance="full"),
     }
     notes = (
-        "Run each to its end. With Σ = σ²I the boundary is at right angles to the line between the means; a shared Σ "
+        "Under Project, choose each run and play it to its end. "
+        "With Σ = σ²I the boundary is at right angles to the line between the means; a shared Σ "
         "tilts it; one Σ per class bends it. Click anywhere in the plot to see how that place is decided."
     )
     return _with_runs(table, runs, notes)
@@ -185,8 +187,8 @@ def elimination() -> Items:
         return NetworkItem.laid_out(Network(name, nodes))
 
     notes = (
-        "Click Ask, choose “Explain this answer” about D, and step. In the chain each sum leaves a table of one "
-        "node. Then do the same in Loop."
+        "Open Network ▸ Questions, choose “Explain this answer” about D, and step. In the chain each sum leaves a "
+        "table of one node. Then do the same in Loop, under Project."
     )
     chain = replace(network("Chain", {"A": "", "B": "A", "C": "B", "D": "C"}), notes=notes)
     loop = network("Loop", {"A": "", "B": "A", "C": "A", "D": "BC"})

@@ -1,5 +1,6 @@
 """A table's part of a report."""
 
+from workbench.core.data.table import PREDICTION
 from workbench.core.project.item import Items
 from workbench.core.project.table_item import TableItem
 from workbench.core.wording import count, listing, number
@@ -29,7 +30,15 @@ def describe(report: Report, item: TableItem, items: Items) -> None:
         return [name, table.kind(name), role, f"{len(frame) - len(values):,}", spread]
 
     report.table("Columns", ["Name", "Kind", "Role", "Missing", "Values"], map(summary, frame.columns))
+    if predicted := [name for name, reason in table.ignored.items() if reason == PREDICTION]:
+        answers = frame[predicted].itertuples(index=False)
+        lines = ([f"{row + 1:,}", *map(_cell, cells)] for row, cells in zip(table.included_rows, answers, strict=True))
+        report.table("Predictions", ["Row", *predicted], lines)
     if table.target is not None and table.kind(table.target) == "categorical":
         sizes = frame[table.target].value_counts(sort=False)
         rows = ([str(name), f"{size:,}", f"{size / sizes.sum():.1%}"] for name, size in sizes.items() if size)
         report.table("Classes", ["Class", "Rows", "Share"], rows)
+
+
+def _cell(value: object) -> str:
+    return number(value) if isinstance(value, float) else str(value)

@@ -27,6 +27,8 @@ class Reading(NamedTuple):
     """Where a drag stops."""
     fill: float = 0.0
     """The length of the bar, from 0 to 1."""
+    exists: bool = True
+    """Otherwise a dash is shown, and the value is only where a drag starts."""
 
 
 class Dial(QLineEdit):
@@ -55,6 +57,7 @@ class Dial(QLineEdit):
         wanted = max(4, math.ceil(math.log10(max(abs(value) / reading.step, 1))), len(f"{min(abs(value), 1e6):.0f}"))
         # A number that is cut off would be misread, so it is rounded until it fits.
         texts = [f"{value:.{digits}g}".replace("e-0", "e-").replace("-", "−") for digits in range(wanted, 0, -1)]
+        texts = texts if reading.exists else ["–"]
         self.setText(
             next((text for text in texts if self.fontMetrics().horizontalAdvance(text) <= room), min(texts, key=len))
         )

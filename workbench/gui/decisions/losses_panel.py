@@ -55,9 +55,7 @@ class LossesPanel(ProblemForm):
             threshold = self.dial(
                 lambda _: "Threshold",
                 "The likelihood ratio from which the positive class is chosen. Changing it leaves the Bayes rule.",
-                lambda problem: Reading(
-                    ratio := problem.threshold or problem.bayes_threshold or 1, ratio / 50, ratio / 50
-                ),
+                _threshold_reading,
                 lambda problem, value, _: problem.changed(threshold=value),
             )
             self.add_row(grid, "Threshold θ" if roomy else "Ratio θ", threshold, columns=2)
@@ -102,3 +100,10 @@ def _with_rejecting(on: bool, problem: DecisionProblem) -> DecisionProblem:
     return problem.changed(
         reject=round(_FIRST_REJECT_SHARE * float(errors.min() if errors.size else 1), 12) if on else None
     )
+
+
+def _threshold_reading(problem: DecisionProblem) -> Reading:
+    """Where one action is always best, no ratio turns the decision."""
+    ratio = problem.threshold or problem.bayes_threshold
+    start = ratio or 1
+    return Reading(start, start / 50, start / 50, exists=ratio is not None)

@@ -160,7 +160,7 @@ class DecideWorkspace(Workspace):
     def _follow_problem(self) -> None:
         problem = self.desk.problem
         if self.desk.key != self._shown_key and problem and not self.desk.sample_id:
-            self.panel_wanted.emit("Counts", True)
+            self.panel_offered.emit("Counts", True)
         self._shown_key = self.desk.key
         self._tools.setEnabled(problem is not None)
         names = problem.names if problem else []

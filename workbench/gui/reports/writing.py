@@ -9,7 +9,7 @@ from string import Template
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
-from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
+from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextBlock, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QApplication
 
 from workbench import __version__
@@ -21,6 +21,9 @@ from workbench.core.resources import resource
 from workbench.gui.reports.report import WIDTH, Report
 from workbench.gui.shell.theme import theme
 from workbench.gui.shell.workspace import WORKSPACES
+
+_PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
+_UNBROKEN_ROWS = 8
 
 
 def write_report(items: Items, title: str, path: Path, progress: Progress = no_progress) -> None:
@@ -77,15 +80,26 @@ def _as_pdf(html: str, title: str) -> bytes:
 
 
 def keep_headings_with_what_follows(document: QTextDocument) -> None:
-    """Qt ignores `page-break-after: avoid`."""
+    """Qt ignores `page-break-after: avoid` and `page-break-inside: avoid`."""
     box, page = document.documentLayout().blockBoundingRect, document.pageSize().height()
     block = document.begin()
     while block.isValid():
-        last = block
-        while last.blockFormat().headingLevel() or (last != block and last.length() == 1 and last.next().isValid()):
-            last = last.next()
-        if last.isValid() and box(last).bottom() // page > box(block).bottom() // page:
+        if box(_kept_until(block)).bottom() // page > box(block).bottom() // page:
             broken = block.blockFormat()
             broken.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             QTextCursor(block).setBlockFormat(broken)
         block = block.next()
+
+
+def _kept_until(block: QTextBlock) -> QTextBlock:
+    """The last block that belongs on this one's page: a caption's figure, or the first rows under a heading."""
+    following = block.next()
+    if not following.isValid() or QTextCursor(block).currentTable():
+        return block
+    if following.text() == _PICTURE and block.text() != _PICTURE:
+        return following
+    if not block.blockFormat().headingLevel():
+        return block
+    if table := QTextCursor(following).currentTable():
+        return table.cellAt(min(table.rows() - 1, _UNBROKEN_ROWS), 0).lastCursorPosition().block()
+    return _kept_until(following)

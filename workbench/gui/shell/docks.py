@@ -82,6 +82,10 @@ class Arrangement:
         self._remove()
         self._arrange()
 
+    def offers(self, title: str) -> bool:
+        """Whether the panel is shown, or waits behind a tab."""
+        return any(panel.title == title and not dock.isHidden() for panel, dock in self._docks)
+
     def show_panel(self, title: str, shown: bool, in_front: bool) -> None:
         for panel, dock in self._docks:
             if panel.place != "tab":

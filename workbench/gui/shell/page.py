@@ -56,7 +56,8 @@ def table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) ->
         )
         return f'<tr style="{style}">{"".join(aligned)}</tr>'
 
-    top = line(headings, f"color: {theme.hex('muted')}") if any(headings) else ""
+    muted = f"color: {theme.hex('muted')}"
+    top = f"<thead>{line(headings, muted)}</thead>" if any(headings) else ""
     body = (line(cells, "" if place % 2 else f"background: {theme.hex('window')}") for place, cells in enumerate(rows))
     heading = f'<h4 style="margin: 8px 0 2px 0; font-weight: 600">{escape(title)}</h4>' if title else ""
     return f'{heading}<table width="99%" cellspacing="0" cellpadding="2">{top}{"".join(body)}</table>'

@@ -13,11 +13,11 @@ from workbench.gui.shell.activity import Activity
 from workbench.gui.shell.banner import Banner
 from workbench.gui.shell.bench import Bench
 from workbench.gui.shell.commands import MENUS, Command, CommandAction, fill_menu
-from workbench.gui.shell.docks import Arrangement, make_dock
+from workbench.gui.shell.docks import make_dock
 from workbench.gui.shell.files import Files
 from workbench.gui.shell.general_commands import general_commands
+from workbench.gui.shell.layouts import Layouts
 from workbench.gui.shell.project_panel import ProjectPanel
-from workbench.gui.shell.projector import ProjectorArrangement
 from workbench.gui.shell.theme import icon, theme
 from workbench.gui.shell.toolbar import Toolbar
 from workbench.gui.shell.welcome import Welcome
@@ -27,8 +27,7 @@ from workbench.gui.shell.workspace import WORKSPACES, Panel, Workspace
 
 class _Built(NamedTuple):
     workspace: Workspace
-    usual: Arrangement
-    projected: Arrangement
+    layouts: Layouts
     actions: list[CommandAction]
 
 
@@ -41,7 +40,6 @@ class MainWindow(QMainWindow):
         self.shown: str | None = None
         """The title of the workspace, or None on the first screen."""
         self._built: dict[str, _Built] = {}
-        self._projecting = theme.large_type
         self.closed_by_user = self._may_close = False
 
         project = ProjectPanel(bench)
@@ -107,10 +105,9 @@ class MainWindow(QMainWindow):
         self.setUpdatesEnabled(True)
 
     @property
-    def arrangement(self) -> Arrangement:
+    def layouts(self) -> Layouts:
         """Of the workspace that is shown."""
-        built = self._built[self.shown or ""]
-        return built.projected if self._projecting else built.usual
+        return self._built[self.shown or ""].layouts
 
     def perform(self, text: str) -> None:
         """Carry out a command that some workspace offers everywhere."""
@@ -186,26 +183,24 @@ class MainWindow(QMainWindow):
         workspace.panel_offered.connect(partial(self._show_panel, title, in_front=False))
         actions = [CommandAction(command, self.bench) for command in workspace.commands]
         self._toolbar.add_tools(title, [action for action in actions if action.command.toolbar], workspace.toolbar)
-        return _Built(workspace, Arrangement(self, title, docks), ProjectorArrangement(self, title, docks), actions)
+        return _Built(workspace, Layouts(self, title, docks), actions)
 
     def _show_panel(self, workspace: str, panel: str, shown: bool, in_front: bool = True) -> None:
         if workspace == self.shown:
-            self.arrangement.show_panel(panel, shown, in_front)
+            self.layouts.show_panel(panel, shown, in_front)
 
     def _set_shown(self, built: _Built, shown: bool) -> None:
         policy = QSizePolicy.Policy.Preferred if shown else QSizePolicy.Policy.Ignored
         built.workspace.central.setSizePolicy(policy, policy)
         if shown:
-            self.arrangement.enter()
+            built.layouts.enter()
         else:
-            self.arrangement.leave()
+            built.layouts.leave()
         built.workspace.set_active(shown)
 
     def _follow_type(self) -> None:
-        if self._projecting != theme.large_type:
-            title = self.shown
+        if (title := self.shown) and not self.layouts.suit_the_type:
             self.show_workspace(None)
-            self._projecting = theme.large_type
             self.show_workspace(title)
 
     def _offered(self) -> list[CommandAction]:
@@ -221,7 +216,7 @@ class MainWindow(QMainWindow):
             fill_menu(menu, name, self._offered())
         if self.shown:
             panels = self._menus["View"].addMenu(icon("view-dashboard-outline"), "Panels")
-            panels.addActions([dock.toggleViewAction() for dock in self.arrangement.docks])
+            panels.addActions([dock.toggleViewAction() for dock in self.layouts.current.docks])
         self._refresh_actions()
 
     def _refresh_actions(self) -> None:

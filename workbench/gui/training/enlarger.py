@@ -38,20 +38,23 @@ class Enlarger(QObject):
             checked=lambda: self._wanted,
         )
         session.player.moved.connect(self._place_twin)
-        self._large_type = False
+        self._usual_choice: tuple[bool, RunView | None] | None = None
         theme.changed.connect(self._follow_type)
         self._follow_type()
 
     @property
     def enlarged(self) -> bool:
         frame = self._session.player.frame
-        return self._wanted and not (frame and is_search(frame))
+        return self._wanted and (theme.large_type or not is_search(frame))
 
     def _follow_type(self) -> None:
         """Large type leaves no height for panels below the plot."""
-        if self._large_type != theme.large_type:
-            self._large_type = theme.large_type
-            self._choose(theme.large_type, self._panels[0])
+        if theme.large_type and self._usual_choice is None:
+            self._usual_choice = self._wanted, self._beside
+            self._choose(True, self._panels[0])
+        elif not theme.large_type and (usual := self._usual_choice):
+            self._usual_choice = None
+            self._choose(*usual)
 
     def _suited(self) -> list[RunView]:
         frame = self._session.player.frame

@@ -113,7 +113,7 @@ class FeaturePlot(RunView):
         if self.scene and session.table_id:
             frame, place = self.scene.frame, self.scene.plane.lift(np.array(point))
             decides = isinstance(frame.state.parameters, Decider)
-            session.probe = (frame.data.preparation.encoding.columns, place) if decides and row is None else None
+            session.probe = (session.probed_space(frame), place) if decides and row is None else None
             select_row(
                 session.bench, session.table_id, None if row is None else self.scene.frame.data.row_number(row) - 1
             )

@@ -148,11 +148,15 @@ class Session(QObject):
         runs = self.other_runs()
         rivals = [Rival(runs[key].name, partial(runs[key].open, self._items)) for key in self.rival_ids if key in runs]
         selected = self.bench.selected_rows(self.table_id)
-        probe = self.probe[1] if self.probe and self.probe[0] == frame.data.preparation.encoding.columns else None
+        probe = self.probe[1] if self.probe and self.probe[0] == self.probed_space(frame) else None
         table = self._items.get(self.table_id or "")
         source = table and self._items.get(table.parent or "")
         problem = source.problem if isinstance(source, ProblemItem) else None
         return Subject(frame, self.item.name, start.table, rivals, selected, self.evidence, probe, problem)
+
+    def probed_space(self, frame: Frame) -> Hashable:
+        """A clicked place holds for the runs on this table that have the same columns."""
+        return self.table_id, frame.data.preparation.encoding.columns
 
     def other_runs(self) -> dict[str, RunItem]:
         """Those on the same table."""

@@ -4,6 +4,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
+from workbench.gui.shell.theme import theme
+
 LEAST_ZOOM, MOST_ZOOM = 0.01, 3.0
 _MARGIN = 22
 
@@ -53,7 +55,8 @@ class Viewport(QWidget):
     def fit(self, box: QRectF) -> None:
         zoom = 1.0
         if not box.isEmpty():
-            zoom = min((self.width() - 2 * _MARGIN) / box.width(), (self.height() - 2 * _MARGIN) / box.height(), 1.15)
+            zoom = min((self.width() - 2 * _MARGIN) / box.width(), (self.height() - 2 * _MARGIN) / box.height())
+            zoom = min(zoom, 1.15 * theme.scale)
         self.centre_on(box.center(), max(zoom, LEAST_ZOOM))
         self._fitted = None if box.isEmpty() else box
 

@@ -71,11 +71,11 @@ class TablePanel(QStackedWidget):
                 spacing=4,
             )
         )
-        side.setFixedWidth(side.minimumSizeHint().width())
         self.setMinimumHeight(side.minimumSizeHint().height() + 5 * self.fontMetrics().height())
         self._empty = hint("")
         self.addWidget(self._empty)
         page = row(grid, side, spacing=10)
+        page.setStretch(0, 1)
         page.setContentsMargins(0, 0, 6, 0)
         self.addWidget(holder(page))
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

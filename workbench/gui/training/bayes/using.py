@@ -108,6 +108,11 @@ def _offered_models(session: Session) -> list[_Offered]:
     return [_Offered(_title(shown), partial(_model, shown), shown.table), *others] if shown else others
 
 
+def _is_new_data(table: Table, trained_on: Table) -> bool:
+    columns = {name.casefold() for name in table.frame.columns}
+    return table.name != trained_on.name and any(name.casefold() in columns for name in trained_on.features)
+
+
 def _ask_model_and_table(session: Session) -> tuple[_Offered | None, Table | None] | None:
     """Either part is None where it is to come from a file."""
     items, current = list(session.bench.document.of_kind(TableItem).values()), session.bench.current(TableItem)
@@ -119,7 +124,7 @@ def _ask_model_and_table(session: Session) -> tuple[_Offered | None, Table | Non
     fresh = [
         item
         for item in items
-        if not (trained_on and item.table.name == trained_on.name) and PREDICTION not in item.table.ignored.values()
+        if (not trained_on or _is_new_data(item.table, trained_on)) and PREDICTION not in item.table.ignored.values()
     ]
     table_box.setCurrentIndex(items.index(current if current in fresh else fresh[-1]) if fresh else len(items))
 
