@@ -94,3 +94,15 @@ def test_a_heading_stays_on_the_page_of_its_table(application, lines):
     keep_headings_with_what_follows(document)
     boxes = [document.documentLayout().blockBoundingRect(document.find(text).block()) for text in ("Run", "bias")]
     assert boxes[0].bottom() // 360 == boxes[1].bottom() // 360
+
+
+def test_page_breaks_lose_nothing_of_a_long_report(application):
+    document = QTextDocument()
+    tables = (page.table("Weights", ["name"], [["bias"]] * (3 + section % 7)) for section in range(120))
+    document.setHtml("".join(f"<h2>Run</h2><p>words</p>{table}" for table in tables))
+    document.setPageSize(QSizeF(400, 500))
+    keep_headings_with_what_follows(document)
+    fresh = document.clone()
+    fresh.setPageSize(document.pageSize())
+    assert document.pageCount() == fresh.pageCount()
+    assert all(document.findBlockByNumber(number).layout().lineCount() for number in range(document.blockCount()))

@@ -31,6 +31,7 @@ def describe(report: Report, item: TableItem, items: Items) -> None:
 
     report.table("Columns", ["Name", "Kind", "Role", "Missing", "Values"], map(summary, frame.columns))
     if predicted := [name for name, reason in table.ignored.items() if reason == PREDICTION]:
+        predicted = [*filter(None, [table.target]), *predicted]
         answers = frame[predicted].itertuples(index=False)
         lines = ([f"{row + 1:,}", *map(_cell, cells)] for row, cells in zip(table.included_rows, answers, strict=True))
         report.table("Predictions", ["Row", *predicted], lines)

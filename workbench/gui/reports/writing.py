@@ -88,6 +88,9 @@ def keep_headings_with_what_follows(document: QTextDocument) -> None:
             broken = block.blockFormat()
             broken.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             QTextCursor(block).setBlockFormat(broken)
+            # Left to mend its layout from here on, Qt loses later paragraphs and figures.
+            document.markContentsDirty(0, document.characterCount())
+            document.pageCount()
         block = block.next()
 
 
