@@ -186,6 +186,8 @@ def test_nothing_breaks_and_everything_can_be_undone(user, qtbot, seed, tmp_path
     user.click("Fish")
     user.menu("File", "Open a sample", "Iris")
     monkey, document = Monkey(user, seed, tmp_path), user.bench.document
+    starts, reset = [{}], document.reset  # Opening a project that it saved earlier makes that the start.
+    document.reset = lambda items, *rest: (starts.append(items), reset(items, *rest))
     with qtbot.captureExceptions() as exceptions:
         for _ in range(ACTIONS):
             monkey.act()
@@ -201,7 +203,7 @@ def test_nothing_breaks_and_everything_can_be_undone(user, qtbot, seed, tmp_path
     while document.undo_label:
         document.undo()
     user.settle()
-    assert document.items == {}
+    assert document.items == starts[-1]
     assert not [thread for thread in user.window.findChildren(QThread) if thread.isRunning()]
     for thread in set(threading.enumerate()) - threads_before:
         # The kernels' pool is meant to stay, and "Dummy" is Python's record of a QThread that has run.
