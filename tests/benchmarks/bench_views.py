@@ -16,12 +16,12 @@ from workbench.gui.training.session import Order
 
 TRAINED = {
     wb.Perceptron: ["Along w", "Events", "Row", "State"],
-    wb.GaussianBayes: ["Decision", "Discriminants"],
+    wb.GaussianBayes: ["Decision"],
     wb.NearestNeighbours: [],
     wb.Parzen: [],
     wb.KMeans: ["Clusters", "Choose k", "Restarts"],
     wb.GaussianMixture: ["Clusters", "Choose k", "Restarts"],
-    wb.Agglomerative: ["Clusters", "Choose k"],
+    wb.Agglomerative: ["Clusters"],
     wb.FeatureSelector: ["Subset"],
 }
 """With the views that lie behind a tab. The others are drawn as the run ends."""

@@ -17,7 +17,7 @@ from workbench.core.data.reading.numbers import is_plain
 from workbench.core.data.reading.text import Text
 from workbench.core.data.source import MISSING_WORDS, SPACES, WIDE_SPACES, ReadingChoices
 
-_BLOCK_CHARACTERS = 2**22
+_BLOCK_CHARACTERS = 6 * 2**20
 """Above this, pandas maps fresh memory for each block. Below it, setting up each call costs too much."""
 _SHORTEST_WHOLE = re.compile(r"0|-?[1-9]\d*")
 _NO_MARK = "\x01"
