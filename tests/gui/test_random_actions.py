@@ -187,7 +187,7 @@ def test_nothing_breaks_and_everything_can_be_undone(user, qtbot, seed, tmp_path
     user.menu("File", "Open a sample", "Iris")
     monkey, document = Monkey(user, seed, tmp_path), user.bench.document
     starts, reset = [{}], document.reset  # Opening a project that it saved earlier makes that the start.
-    document.reset = lambda items, *rest: (starts.append(items), reset(items, *rest))
+    document.reset = lambda items, path, *rest: (starts.append(items if path else {}), reset(items, path, *rest))
     with qtbot.captureExceptions() as exceptions:
         for _ in range(ACTIONS):
             monkey.act()

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+PAIRS_PER_PIECE = 1 << 27
+"""How many rows are compared with how many before the work can next be cancelled."""
+
 Progress = Callable[[float | None, str], None]
 """Takes the fraction done (None if unknown) and what is being done. It may raise `Cancelled`."""
 

@@ -17,7 +17,7 @@ from workbench.core.data.dataset import Dataset
 from workbench.core.decisions.decider import Decider
 from workbench.core.geometry.densities import log_window_sums
 from workbench.core.geometry.nearest import Tiles
-from workbench.core.progress import in_pieces
+from workbench.core.progress import PAIRS_PER_PIECE, in_pieces
 from workbench.core.stepping.explanation import Diagnosis, Explanation
 from workbench.core.stepping.settings import setting
 from workbench.core.wording import count, number, vector
@@ -25,8 +25,6 @@ from workbench.core.wording import count, number, vector
 _POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
 _MOST_TREE_FEATURES = 10
 """In more dimensions a tree is slower than comparing with every row."""
-_PAIRS = 1 << 27
-"""How many rows are compared with how many before the work can next be cancelled."""
 _trees: WeakKeyDictionary["Neighbours", Any] = WeakKeyDictionary()
 
 
@@ -55,7 +53,7 @@ class Neighbours(Decider):
 
     def votes(self, X: Floats) -> Floats:
         """(rows, classes)"""
-        found = [self.nearest(piece) for piece in in_pieces(X, max(4096, _PAIRS // len(self.points)))]
+        found = [self.nearest(piece) for piece in in_pieces(X, max(4096, PAIRS_PER_PIECE // len(self.points)))]
         (distances, rows), classes = map(np.concatenate, zip(*found, strict=True)), len(self.rule.priors)
         weights = np.ones(rows.shape)
         if self.by_distance:  # Rows at no distance share the whole vote.
@@ -91,7 +89,9 @@ class Windows(Decider):
     def _log_mean_window(self, X: Floats, points: Floats) -> Floats:
         centre = points.mean(axis=0)
         kept = (points - centre) / self.widths
-        logs = [log_window_sums((rows - centre) / self.widths, kept) for rows in in_pieces(X, _PAIRS // len(kept))]
+        logs = [
+            log_window_sums((rows - centre) / self.widths, kept) for rows in in_pieces(X, PAIRS_PER_PIECE // len(kept))
+        ]
         return np.concatenate(logs) - np.log(len(kept))
 
 

@@ -23,13 +23,12 @@ from workbench.core.decisions.classifier import class_sizes
 from workbench.core.decisions.decider import Decider
 from workbench.core.decisions.rule import DecisionRule
 from workbench.core.geometry.densities import log_window_sums
-from workbench.core.progress import abandonable, in_pieces
+from workbench.core.progress import PAIRS_PER_PIECE, abandonable, in_pieces
 from workbench.core.stepping.explanation import Diagnosis, Explanation, Remedy
 from workbench.core.stepping.settings import setting
 from workbench.core.wording import count, number
 
 _CHUNK_CELLS = 1 << 19
-_CHUNK_PAIRS = 1 << 27
 _MOST_WINDOW_WORK = 64
 _MOST_ITERATIONS = 2_000_000
 _FOLDS = 3
@@ -60,7 +59,7 @@ class SupportVectors(Decider):
     def scores(self, X: Floats) -> Floats:
         # Windows are summed machine by machine, so a matrix product wins with many classes and features.
         if self.kernel == "rbf" and len(self.coefficients) * X.shape[1] <= _MOST_WINDOW_WORK:
-            sums, cells = self._window_sums, _CHUNK_PAIRS
+            sums, cells = self._window_sums, PAIRS_PER_PIECE
         else:
             sums, cells = self._kernel_sums, _CHUNK_CELLS
         return np.vstack(

@@ -62,7 +62,6 @@ class BulkParser:
         self._tick = tick
         self._unmeasured = unmeasured
         self._may_be_padded = separator == SPACES
-        self._may_be_quoted = False
         self._missing_words: Sequence[str] = ()
         self._labelled = {position for position, cells in enumerate(head) if len(cells.words) < cells.size / 4}
 
@@ -111,19 +110,18 @@ class BulkParser:
         pending: deque[tuple[list[str], Future[list[Cells] | None]]] = deque()
         with ThreadPoolExecutor(THREADS, "reader") as pool:
             for block in text.blocks_after_head(max(_BLOCK_CHARACTERS, 4000 * len(self._names))):
-                self._may_be_quoted = text.has_quotes
-                pending.append((block, pool.submit(self._parse, block, self._measured)))
+                pending.append((block, pool.submit(self._parse, block, self._measured, text.has_quotes)))
                 if len(pending) > 2 * THREADS:
                     oldest, parsed = pending.popleft()
                     yield oldest, parsed.result()
             for block, parsed in pending:
                 yield block, parsed.result()
 
-    def _parse(self, block: list[str], measured: set[int]) -> list[Cells] | None:
+    def _parse(self, block: list[str], measured: set[int], may_be_quoted: bool) -> list[Cells] | None:
         """Skipping spaces and knowing the words for missing slow pandas, so each waits until a block needs it."""
         while True:
             padded, missing = self._may_be_padded, self._missing_words
-            columns = self._columns(block, measured, padded, missing)
+            columns = self._columns(block, measured, may_be_quoted, padded, missing)
             if not padded and (columns is None or any(word[:1] == " " for cells in columns for word in cells.words)):
                 self._may_be_padded = True
             elif not missing and (columns is None or any(columns[position].words for position in measured)):
@@ -132,7 +130,7 @@ class BulkParser:
                 return columns
 
     def _columns(
-        self, block: list[str], measured: set[int], padded: bool, missing: Sequence[str]
+        self, block: list[str], measured: set[int], may_be_quoted: bool, padded: bool, missing: Sequence[str]
     ) -> list[Cells] | None:
         """None unless each line is one full row of data."""
         separator, width, labelled = self.separator, len(self._names), self._labelled
@@ -157,10 +155,10 @@ class BulkParser:
         series = [column for _, column in frame.items()]
         if respelled := {at for at in measured | labelled if at < len(series) and _is_respelled(series[at])}:
             self._labelled = self._labelled - respelled
-            return self._columns(block, measured - respelled, padded, missing)
+            return self._columns(block, measured - respelled, may_be_quoted, padded, missing)
         if len(series) < width or any(extra.notna().any() for extra in series[width:]):
             return None
-        is_quoted = self._may_be_quoted and any('"' in part for part in block)
+        is_quoted = may_be_quoted and any('"' in part for part in block)
         if is_quoted and len(frame) != sum(part.count("\n") for part in block) + (not block[-1].endswith("\n")):
             return None
         columns = [Cells.of_series(column) for column in series[:width]]

@@ -31,11 +31,12 @@ _PACKED: dict[bytes, Callable[[BinaryIO], Any]] = {
     rb"BZh\d1AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+_ZIP = rb"PK\x03\x04"
 # Version 4 has no mark. It begins with a matrix's type, size and name, in either byte order.
 _MATLAB_4 = rb"([\0-\x34]\0\0\0.{8}[\0\1]\0\0\0[^\0]\0\0\0|\0\0[\3\4].{12}[\0\1]\0\0\0[^\0])[A-Za-z]"
 # Each module is imported when a file needs it, since their libraries are slow to load.
 _BINARY = {
-    rb"PK\x03\x04": ("a workbook or archive", "zipped", "read_zip"),
+    _ZIP: ("a workbook or archive", "zipped", "read_zip"),
     rb"\xd0\xcf\x11\xe0": ("a workbook", "workbook", "read_workbook"),
     rb"\x93NUMPY": ("a NumPy file", "numpy_files", "read_npy"),
     rb"MATLAB \S+ MAT-file": ("a MATLAB file", "matlab", "read_matlab"),
@@ -52,8 +53,8 @@ _NOT_TABLES = {
 
 def read_stream(stream: BinaryIO, choices: ReadingChoices, progress: Progress) -> RawTable:
     check_bytes(size := stream.seek(0, io.SEEK_END))
-    if opener := _opener(stream):
-        with opener(stream) as unpacked:
+    if unpacked := _unpacked(stream):
+        with unpacked:
             raw = _read_unpacked(unpacked, _measure(unpacked, progress), choices, progress)
         if isinstance(unpacked, zipfile.ZipExtFile):
             raw.notices.insert(0, f"The table is {quoted(unpacked.name)} in the archive.")
@@ -98,15 +99,16 @@ def read_text(text: Text, choices: ReadingChoices) -> RawTable:
 
 def read_head(stream: BinaryIO, encoding: str | None) -> str:
     """The first lines of a text file."""
-    opener = _opener(stream)
-    with closing(Text.decode(opener(stream) if opener else stream, 0, encoding, no_progress)) as text:
+    with closing(Text.decode(_unpacked(stream) or stream, 0, encoding, no_progress)) as text:
         return text.head
 
 
-def _opener(stream: BinaryIO) -> Callable[[BinaryIO], Any] | None:
-    if _start(stream).startswith(b"PK\x03\x04"):
-        return import_module(f"{__package__}.zipped").table_opener(stream)
-    return next((opener for mark, opener in _PACKED.items() if re.match(mark, _start(stream))), None)
+def _unpacked(stream: BinaryIO) -> BinaryIO | None:
+    """The content of a compressed file, or the one table of an archive."""
+    start = _start(stream)
+    if re.match(_ZIP, start):
+        return import_module(f"{__package__}.zipped").lone_table(stream)
+    return next((unpack(stream) for mark, unpack in _PACKED.items() if re.match(mark, start)), None)
 
 
 def _start(stream: BinaryIO) -> bytes:

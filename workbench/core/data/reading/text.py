@@ -40,6 +40,12 @@ _LONGEST_LINE = 2**24
 _LONGEST_QUOTE = 1000
 
 
+def _guessed_encoding(stream: BinaryIO) -> str | None:
+    words = stream.read(_EXAMINED_BYTES).translate(_NUMBERS_BLANKED)
+    guess = chardet.detect(words, max_bytes=_EXAMINED_BYTES, include_encodings=_CANDIDATES, compat_names=False)
+    return "utf-8" if guess["encoding"] == "ascii" else guess["encoding"]
+
+
 class Text:
     def __init__(self, stream: TextIO, size: int, progress: Progress, encoding: str | None = None) -> None:
         self.encoding = encoding
@@ -56,9 +62,7 @@ class Text:
 
     @staticmethod
     def decode(stream: BinaryIO, size: int, encoding: str | None, progress: Progress) -> "Text":
-        words = stream.read(_EXAMINED_BYTES).translate(_NUMBERS_BLANKED)
-        guess = chardet.detect(words, max_bytes=_EXAMINED_BYTES, include_encodings=_CANDIDATES, compat_names=False)
-        encoding = encoding or ("utf-8" if guess["encoding"] == "ascii" else guess["encoding"])
+        encoding = encoding or _guessed_encoding(stream)
         if encoding is None:
             raise InputError("It is a binary file, and in none of the formats that hold tables.")
         stream.seek(0)

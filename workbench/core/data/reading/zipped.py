@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-from collections.abc import Callable
 from functools import reduce
 from typing import IO, BinaryIO
 
@@ -24,18 +23,15 @@ _UNPACK = "Unpack it, and open the table inside."
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
-def table_opener(stream: BinaryIO) -> Callable[[BinaryIO], IO[bytes]] | None:
-    """For an archive that holds one table, as downloads often do."""
+def lone_table(stream: BinaryIO) -> IO[bytes] | None:
+    """Of an archive that holds just one, as downloads often do."""
     try:
         archive = zipfile.ZipFile(stream)
-        if len(tables := _tables(archive.namelist())) != 1:
-            return None
-        member = archive.open(tables[0])
+        return archive.open(tables[0]) if len(tables := _tables(archive.namelist())) == 1 else None
     except zipfile.BadZipFile:
         return None
     except RuntimeError as error:  # It has a password, or a way of packing that zipfile lacks.
         raise InputError(f"It is a zip archive that cannot be unpacked here. {_UNPACK}") from error
-    return lambda _: member
 
 
 def _is_workbook(names: list[str]) -> bool:

@@ -61,7 +61,7 @@ class TablePanel(QStackedWidget):
         self._offered: list[str] = []
         self._tools = [(command, self._tool(command)) for command in self.commands[:_BUTTONS]]
         self._more = icon_button("dots-horizontal", "Fill, copy and paste", self._show_more)
-        self._side = side = holder(
+        side = holder(
             column(
                 self._title,
                 self._kind,

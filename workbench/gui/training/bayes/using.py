@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout
 
 from workbench.core.data.classes import class_names
+from workbench.core.data.encoding import folded
 from workbench.core.data.reading import FILE_PATTERNS
 from workbench.core.data.table import PREDICTION, Table
 from workbench.core.models.applying import apply_model
@@ -109,8 +110,8 @@ def _offered_models(session: Session) -> list[_Offered]:
 
 
 def _is_new_data(table: Table, trained_on: Table) -> bool:
-    columns = {name.casefold() for name in table.frame.columns}
-    return table.name != trained_on.name and any(name.casefold() in columns for name in trained_on.features)
+    columns = {folded(name) for name in table.frame.columns}
+    return table.name != trained_on.name and any(folded(name) in columns for name in trained_on.features)
 
 
 def _ask_model_and_table(session: Session) -> tuple[_Offered | None, Table | None] | None:

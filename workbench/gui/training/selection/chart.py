@@ -17,7 +17,7 @@ from workbench.core.stepping.frame import Frame
 from workbench.gui.plots.plot import Plot, Point
 from workbench.gui.plots.shapes import Shape
 from workbench.gui.plots.viewport import Extent, Viewport
-from workbench.gui.shell.theme import LARGE_TYPE, Colour, theme
+from workbench.gui.shell.theme import Colour, theme
 from workbench.gui.shell.widgets import caption, row
 from workbench.gui.training.session import Session, Subject
 from workbench.gui.training.view import RunView, Task
@@ -126,7 +126,7 @@ def step_span(subject: Subject) -> tuple[float, float]:
 
 
 def line_height() -> float:
-    return 17 * (LARGE_TYPE if theme.large_type else 1)
+    return 17 * theme.scale
 
 
 def text_width(letters: int) -> float:
