@@ -43,15 +43,16 @@ def link(text: str, target: str) -> str:
 def table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     wordy = {0} | {place for cells in rows for place, cell in enumerate(cells) if len(cell) >= 20}
 
-    def wrapping(cell: str) -> str:
-        """Qt would sooner break a short word than widen its column."""
-        return f"white-space: {'normal' if ' ' in cell or len(cell) > 14 else 'nowrap'}"
+    def wrapping(cell: str, may_break: bool) -> str:
+        """Qt would sooner break a short word, or a number, than widen its column."""
+        return f"white-space: {'normal' if ' ' in cell or may_break else 'nowrap'}"
 
     def line(cells: Sequence[str], style: str) -> str:
         aligned = (
-            f'<td align="left" style="padding-left: {12 if place else 2}px; {wrapping(cell)}">{escape(cell)}</td>'
+            f'<td align="left" style="padding-left: {12 if place else 2}px; {wrapping(cell, len(cell) > 14)}">'
+            f"{escape(cell)}</td>"
             if place in wordy
-            else f'<td align="right" style="padding-left: 6px; {wrapping(cell)}">{escape(cell)}</td>'
+            else f'<td align="right" style="padding-left: 6px; {wrapping(cell, False)}">{escape(cell)}</td>'
             for place, cell in enumerate(cells)
         )
         return f'<tr style="{style}">{"".join(aligned)}</tr>'

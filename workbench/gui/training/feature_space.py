@@ -64,6 +64,7 @@ class FeatureSpace(QWidget):
             self.enlarge,
             spacing=5,
         )
+        controls.setContentsMargins(6, 0, 0, 0)  # In large type no panel stands between it and the screen's edge.
         for box in self._axes:
             box.setMaximumWidth(260)
             controls.setStretchFactor(box, 20)
