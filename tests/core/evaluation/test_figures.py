@@ -81,3 +81,8 @@ def test_folds_that_agree_by_chance_prove_nothing():
     design, one_error_each = Design(np.array([0, 20, 40]), 40, 1.0), np.tile(np.arange(20) == 0, 2).astype(float)
     assert design.paired_p(one_error_each, np.zeros(40)) > 0.05
     assert design.share_interval(np.ones(40)) == pytest.approx((0.9124, 1), abs=1e-4)
+
+
+def test_rows_without_a_mistake_still_leave_room_for_a_cost():
+    design, losses = Design(np.array([0, 50, 100]), 100, 1.0), np.array([[0.0, 10.0], [1.0, 0.0]])
+    assert design.mean_interval(np.zeros(100), losses) == pytest.approx((0, 10 * 1.96**2 / (100 + 1.96**2)), rel=1e-3)

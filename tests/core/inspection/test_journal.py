@@ -80,3 +80,16 @@ def test_a_short_run_on_a_large_table_has_a_whole_curve():
     run = wb.Run(wb.LMS(eta0=5), random.normal(size=(60_000, 2)), random.integers(2, size=60_000))
     run.finish()
     assert len(run.checkpoints()) == 2 and len(curves_of(run).steps) > 50
+
+
+@pytest.mark.parametrize(("step", "lines"), [(3, ["0", "1", "3", "3"]), (4, ["0", "1", "3", "4"])])
+def test_a_worked_solution_keeps_the_correction_at_a_fork(run, tmp_path, step, lines):
+    trace.write_trace(run, tmp_path / "whole.md")
+    run.seek(step)
+    fork = run.fork(eta0=0.5)
+    fork.finish()
+    trace.write_trace(fork, tmp_path / "fork.md")
+    whole, forked = ((tmp_path / name).read_text("utf-8").splitlines()[2:6] for name in ("whole.md", "fork.md"))
+    assert [line.split()[1] for line in forked] == lines
+    assert forked[:3] == whole[:3]
+    assert "forks here" in forked[3]

@@ -154,7 +154,7 @@ class Evaluation:
                 float(self.hits(result).mean()),
                 self.design.share_interval(self.hits(result)),
                 float(losses[result].mean()),
-                self.design.mean_interval(losses[result]),
+                self.design.mean_interval(losses[result], self.costs(result).loss),
                 areas[result],
                 float(np.median([report.seconds for report in result.reports])),
                 sum(not report.converged for report in result.reports),

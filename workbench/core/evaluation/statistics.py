@@ -44,7 +44,11 @@ class Design(NamedTuple):
         low, high = wilson(share, share * (1 - share) / variance + 1 if variance else self.distinct)
         return float(low), float(high)
 
-    def mean_interval(self, values: Floats) -> tuple[float, float]:
+    def mean_interval(self, values: Floats, possible: Floats) -> tuple[float, float]:
+        """Student's. Where all rows agree, Wilson's share of them might have had any of the `possible` values."""
+        if values.min() == values.max():
+            share, seen = wilson(0.0, self.distinct)[1], values[0]
+            return float(seen + share * (possible.min() - seen)), float(seen + share * (possible.max() - seen))
         reach = stdtrit(self.freedom, (1 + LEVEL) / 2) * self.variance(values) ** 0.5
         return float(max(values.min(), values.mean() - reach)), float(min(values.max(), values.mean() + reach))
 

@@ -39,7 +39,14 @@ def with_learning_curve(evaluation: Evaluation, result: Result, progress: Progre
             continue
         rows, training, tested = zip(*found, strict=True)
         losses = np.concatenate(tested)
-        points.append((np.mean(rows), np.mean(training), losses.mean(), *design.mean_interval(losses)))
+        points.append(
+            (
+                np.mean(rows),
+                np.mean(training),
+                losses.mean(),
+                *design.mean_interval(losses, evaluation.costs(result).loss),
+            )
+        )
     studied = replace(result, learning=LearningCurve(*np.array(points).T))
     return replace(evaluation, results=tuple(studied if other is result else other for other in evaluation.results))
 

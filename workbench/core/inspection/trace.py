@@ -16,7 +16,7 @@ from workbench.core.linear.single_sample import SingleSample
 from workbench.core.progress import Progress, no_progress
 from workbench.core.stepping.run import Run
 from workbench.core.stepping.state import Outcome, State
-from workbench.core.stepping.stretch import stretches
+from workbench.core.stepping.stretch import lineage, stretches
 from workbench.core.wording import listing, vector
 
 MOST_CSV_LINES = 100_000
@@ -35,7 +35,7 @@ def write_trace(run: Run, path: PathLike, progress: Progress = no_progress) -> l
     if suffix == ".csv":
         text = _csv(run, islice(moments, most))
     else:
-        lines = [_worked_line(run, state) for state, _ in islice(moments, most)]
+        lines = list(_worked_lines(run, (state for state, _ in islice(moments, most))))
         text = (_markdown if suffix == ".md" else _latex)(["Step", "What happens", "Calculation", "Result"], lines)
     cut_short = next(moments, None) is not None
     with replacing(path) as stream:
@@ -81,7 +81,21 @@ def _csv(run: Run, moments: Iterator[tuple[State, int | None]]) -> str:
     return text.getvalue()
 
 
-def _worked_line(run: Run, state: State) -> list[list[str]]:
+def _worked_lines(run: Run, states: Iterator[State]) -> Iterator[list[list[str]]]:
+    """The step at which a run forks is told as its parent took it, and the fork gets a line of its own."""
+    forks = sorted({branch.origin for branch in lineage(run)} - {0})
+    for state in states:
+        while forks and forks[0] < state.step:
+            yield _worked_line(run, run.state_at(forks.pop(0)))
+        if state.step in forks:
+            parent = run.branch_at(state.step - 1)
+            yield _worked_line(parent, parent.state_at(state.step), goes_on=True)
+            yield _worked_line(run, run.state_at(forks.pop(0)))
+        else:
+            yield _worked_line(run, state)
+
+
+def _worked_line(run: Run, state: State, goes_on: bool = False) -> list[list[str]]:
     explanation = run.explain_at(state.step)
     branch, spelt = run.branch_at(state.step), partial(vector, most=_MOST_WORKED_ENTRIES)
     result = [
@@ -94,13 +108,13 @@ def _worked_line(run: Run, state: State) -> list[list[str]]:
     wide = [f"x = {spelt(x)}" for row in presented if is_wide(x := augmented(branch.data, row))]
     return [
         [str(state.step)],
-        [explanation.sentence, *_remarks(branch, state, run.reached)],
+        [explanation.sentence, *_remarks(branch, state, not goes_on and state.step == run.reached)],
         [*filter(None, [explanation.formula]), *wide, *explanation.working],
         result,
     ]
 
 
-def _remarks(branch: Run, state: State, reached: int) -> list[str]:
+def _remarks(branch: Run, state: State, is_last: bool) -> list[str]:
     """What a reader without the window needs: what the numbers stand for, and how the run ended."""
     remarks = []
     if state.step == 0:
@@ -111,7 +125,7 @@ def _remarks(branch: Run, state: State, reached: int) -> list[str]:
         remarks.append(f"The run has {branch.method.end_name}.")
     elif state.finished:
         remarks.append(f"The run did not converge: it {state.outcome.value}.")
-    elif state.step == reached:
+    elif is_last:
         remarks.append("The run is not finished.")
     return remarks
 

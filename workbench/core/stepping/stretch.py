@@ -111,14 +111,14 @@ def stretches(
     state = run.state_at(start, progress)
     while state.step < stop:
         branch = run.branch_at(state.step)
-        leaves_at = min([stop, *(fork.origin for fork in _lineage(run) if fork.origin > state.step)])
+        leaves_at = min([stop, *(fork.origin for fork in lineage(run) if fork.origin > state.step)])
         yield from _branch_stretches(branch, state, leaves_at, progress, with_weights, by_epoch)
         if leaves_at >= stop:
             return
         state = run.state_at(leaves_at)
 
 
-def _lineage(run: "Run | None") -> Iterator["Run"]:
+def lineage(run: "Run | None") -> Iterator["Run"]:
     while run:
         yield run
         run = run.parent

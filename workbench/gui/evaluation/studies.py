@@ -94,7 +94,8 @@ class SweepView(ChartView):
             extent, ticks = cell_extent(*map(len, values)), (cell_ticks(values[1], 10), cell_ticks(values[0], 14, -1))
             return Chart(shapes, extent, (names[1], names[0]), caption, points, remarks, ticks)
         places, heights, level = np.arange(len(losses)), measure.scale * losses, measure.scale * honest
-        low, high = measure.scale * np.array(evaluation.design.mean_interval(evaluation.losses(result)))
+        interval = evaluation.design.mean_interval(evaluation.losses(result), evaluation.costs(result).loss)
+        low, high = measure.scale * np.array(interval)
         shapes = [
             Bars(-1, len(places), low, high, colour="warning", alpha=0.09),
             Line([-1, len(places)], [level, level], 1.2, dashed=True, colour="warning", label="tuned, 95%"),

@@ -11,7 +11,7 @@ from workbench.core.data.edits import unused_name
 from workbench.core.data.reading.editing import parse_cell
 from workbench.core.decisions.rule import make_rule, zero_one_loss
 from workbench.core.errors import InputError
-from workbench.gui.shell.widgets import STRETCH, button, column, combo_box, holder, label, row
+from workbench.gui.shell.widgets import STRETCH, button, column, combo_box, holder, label, row, tip
 
 _PRIOR_CHOICES = {"The classes' shares of the rows": None, "Equal": "equal", "As typed": "typed"}
 
@@ -127,6 +127,9 @@ def _grid(name: str, headings: list[str]) -> QTableWidget:
     grid.setHorizontalHeaderLabels(headings)
     grid.verticalHeader().hide()
     header = grid.horizontalHeader()
+    header.setTextElideMode(Qt.TextElideMode.ElideRight)
+    for place, heading in enumerate(headings):
+        header.model().setHeaderData(place, Qt.Orientation.Horizontal, tip(heading), Qt.ItemDataRole.ToolTipRole)
     header.setMinimumSectionSize(70)
     header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
     header.setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)

@@ -125,3 +125,13 @@ def test_a_noisy_or_comes_back_from_its_full_table():
 def test_rules():
     assert_array_equal(sheets.follow_rule(asia(), "dysp", np.min).node("dysp").table, asia().node("either").table)
     assert sheets.follow_rule(asia(), "dysp", np.max).node("dysp").table[..., 0].tolist() == [[1, 0], [0, 0]]
+
+
+def test_a_noisy_or_is_unfilled_until_every_cause_is_set():
+    network = add_arc(add_arc(add_node(asia(), "cough"), "smoke", "cough"), "tub", "cough")
+    sheet = sheet_of(sheets.as_noisy_max(network, "cough"), "cough")
+    for row, unfilled in ((0, True), (2, False)):
+        entries = np.full(sheet.values.shape, np.nan)
+        entries[row, 0] = 0.9
+        sheet = sheet_of(sheet.holding(entries), "cough")
+        assert sheet.node.unfilled == unfilled

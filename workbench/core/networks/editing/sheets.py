@@ -120,7 +120,7 @@ class Sheet:
             changed = Deterministic(np.where(values.any(axis=1), values.argmax(axis=1), UNDECIDED).reshape(shape[:-1]))
         else:
             changed = FullTable(values.reshape(shape), settled=(~open_rows).reshape(shape[:-1]))
-        unfilled = bool(open_rows.any()) and not self.noisy
+        unfilled = bool(open_rows.any())
         return with_nodes(self.network, [replace(self.node, distribution=changed, unfilled=unfilled)])
 
     def _balanced(self, values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The Questions panel: pick a question in plain words, and its answer follows every edit and every finding."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from workbench.core.errors import InputError
 from workbench.core.networks.evidence import ImpossibleEvidence, known_nodes
+from workbench.core.wording import listing
 from workbench.gui.networks.beliefs import meaning
 from workbench.gui.networks.canvas.canvas import Canvas
 from workbench.gui.networks.highlight import Highlight
@@ -130,7 +132,7 @@ class QuestionsPanel(QWidget):
         self._desk.bench.jobs.start(
             "Answering the question",
             lambda progress: question.answer(asked, progress),
-            self._show,
+            lambda answer: self._show(answer if question.graph_only else _with_caveat(answer, asked)),
             failed=self._refuse,
             stopped=lambda: self._show(Answer("The work was stopped."), stopped=True),
             channel=self,
@@ -185,3 +187,10 @@ class QuestionsPanel(QWidget):
 
         with self._desk.bench.refusals():
             ask_to_export_figure(self, self.question.term, QSize(width, sum(heights)), paint)
+
+
+def _with_caveat(answer: Answer, asked: Asked) -> Answer:
+    if unfilled := [asked.title(node.name) for node in asked.network.nodes if node.unfilled]:
+        caveat = f"This rests on placeholder numbers for {listing(unfilled, 3)}."
+        return replace(answer, note=f"{answer.note} {caveat}".lstrip())
+    return answer
